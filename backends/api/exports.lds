@@ -1,0 +1,4 @@
+{
+  global: argot_backend;
+  local: *;
+};
