@@ -1,0 +1,22 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "support",
+    srcs = [
+        "check.cc",
+        "diagnostics.cc",
+        "half.cc",
+        "phase_timer.cc",
+        "source.cc",
+    ],
+    hdrs = [
+        "check.h",
+        "diagnostics.h",
+        "half.h",
+        "id.h",
+        "phase_timer.h",
+        "source.h",
+        "source_loc.h",
+    ],
+    deps = ["@abseil//:strings"],
+)
