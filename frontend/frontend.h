@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/library.h"
+#include "ir/module.h"
+#include "support/diagnostics.h"
+#include "support/phase_timer.h"
+#include "support/source.h"
+
+namespace argot::frontend {
+
+struct Options {
+  std::vector<std::string> include_dirs;
+  std::vector<std::pair<std::string, std::string>> defines;
+  // When empty: each compute entry point of the file, which `[numthreads]` or
+  // `[shader("compute")]` marks.
+  std::vector<std::string> entry_points;
+  // Types or integers for the generic parameters of the entry points, in order.
+  std::vector<std::string> specializations;
+};
+
+// One compilation, from source to IR. It outlives lowering to serve as the passes' library, where
+// it is thread-safe.
+class Frontend : public ir::Library {
+ public:
+  Frontend(Options options, SourceManager& sources, Diagnostics& diagnostics, PhaseTimer& timer);
+  ~Frontend() override;
+
+  // Preprocesses, parses and checks all of `file`, which `sources` holds, and what it imports.
+  bool Check(const SourceFile& file);
+
+  // After a successful Check. The module has a parameter for each one declared, used or not, in
+  // order, and no entry point if the file has none.
+  std::optional<ir::Module> Lower();
+
+  // The paths of the files read.
+  std::vector<std::string> dependencies() const;
+
+  ir::FunctionId Instantiate(ir::Module& module, std::string_view name,
+                             std::span<const ir::TypeId> parameters) override;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace argot::frontend
