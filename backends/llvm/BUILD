@@ -1,0 +1,43 @@
+package(default_visibility = ["//backends:__subpackages__"])
+
+cc_library(
+    name = "elementwise",
+    srcs = ["elementwise.cc"],
+    hdrs = ["elementwise.h"],
+    deps = [
+        "//backends/api:sdk",
+        "//ir",
+        "//support",
+        "@llvm//:core",
+    ],
+)
+
+cc_library(
+    name = "unit",
+    srcs = [
+        "optimize.cc",
+        "unit.cc",
+    ],
+    hdrs = [
+        "optimize.h",
+        "unit.h",
+    ],
+    deps = [
+        "//backends/api:sdk",
+        "//support",
+        "@llvm//:core",
+    ],
+)
+
+cc_test(
+    name = "llvm_test",
+    srcs = ["llvm_test.cc"],
+    deps = [
+        ":elementwise",
+        ":unit",
+        "//ir",
+        "//support",
+        "@googletest//:gtest_main",
+        "@llvm//:x86",
+    ],
+)
