@@ -20,3 +20,20 @@ cc_library(
     ],
     deps = ["@abseil//:strings"],
 )
+
+cc_library(
+    name = "status_macros",
+    hdrs = ["status_macros.h"],
+    deps = ["@abseil//:status"],
+)
+
+cc_library(
+    name = "files",
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    deps = [
+        "@abseil//:status",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)

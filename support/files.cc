@@ -1,0 +1,89 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+
+namespace argot {
+namespace {
+
+absl::Status Failure(int error, std::string_view verb, const std::string& path) {
+  return absl::ErrnoToStatus(error, absl::StrCat("cannot ", verb, " '", path, "'"));
+}
+
+// Returns the first error's number, or 0.
+int WriteAndClose(int file, std::string_view bytes) {
+  int error = 0;
+  while (error == 0 && !bytes.empty()) {
+    const ssize_t written = write(file, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  return close(file) != 0 && error == 0 ? errno : error;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return Failure(errno, "read", path);
+  // The size is only a hint: a pipe has none. One byte more finds the end without growing.
+  struct stat about = {};
+  fstat(file, &about);
+  std::string bytes(about.st_size + 1, '\0');
+  size_t size = 0;
+  int error = 0;
+  while (error == 0) {
+    if (size == bytes.size()) bytes.resize(2 * size + 4096);
+    const ssize_t count = read(file, bytes.data() + size, bytes.size() - size);
+    if (count == 0) break;
+    if (count > 0) {
+      size += count;
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  close(file);
+  if (error != 0) return Failure(error, "read", path);
+  bytes.resize(size);
+  return bytes;
+}
+
+absl::Status WriteFile(const std::string& path, std::string_view bytes) {
+  struct stat old = {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const int error = file < 0 ? errno : WriteAndClose(file, bytes);
+    return error == 0 ? absl::OkStatus() : Failure(error, "write", path);
+  }
+
+  // Renaming onto a symbolic link would replace the link, not its file.
+  std::error_code unresolved;
+  const std::filesystem::path target =
+      exists ? std::filesystem::canonical(path, unresolved) : std::filesystem::path(path);
+  if (unresolved) return Failure(unresolved.value(), "write", path);
+  static std::atomic<unsigned> serial;
+  const std::string temporary =
+      target.parent_path() / absl::StrCat(".argot-", getpid(), "-", serial++, ".tmp");
+  const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return Failure(errno, "write", path);
+  if (exists) fchmod(file, old.st_mode & 0777);
+  int error = WriteAndClose(file, bytes);
+  if (error == 0 && rename(temporary.c_str(), target.c_str()) != 0) error = errno;
+  if (error == 0) return absl::OkStatus();
+  unlink(temporary.c_str());
+  return Failure(error, "write", path);
+}
+
+}  // namespace argot
