@@ -1,10 +1,64 @@
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = [
+    "//:__pkg__",
+    "//backends/api:__subpackages__",
+    "//compiler:__subpackages__",
+    "//examples:__subpackages__",
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
 
 exports_files(["exports.lds"])
 
-# The public headers.
+filegroup(
+    name = "public_headers",
+    srcs = glob(["include/argot/*"]),
+)
+
+# All that a plugin needs. It depends on nothing.
 cc_library(
     name = "sdk",
-    hdrs = glob(["include/argot/*"]),
+    hdrs = [":public_headers"],
     includes = ["include"],
+    visibility = ["//visibility:public"],
+)
+
+# The host's side of the interface.
+cc_library(
+    name = "host",
+    srcs = [
+        "call.cc",
+        "loader.cc",
+    ],
+    hdrs = [
+        "call.h",
+        "loader.h",
+        "widen.h",
+    ],
+    visibility = [
+        "//backends:__subpackages__",
+        "//compiler:__subpackages__",
+        "//examples:__subpackages__",
+        "//runtime:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        ":sdk",
+        "//support",
+        "@abseil//:status",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
+cc_test(
+    name = "api_test",
+    size = "small",
+    srcs = ["api_test.cc"],
+    data = ["//backends/api/testing:echo"],
+    deps = [
+        ":host",
+        "@googletest//:gtest_main",
+    ],
 )

@@ -1,6 +1,6 @@
 """Links a backend plugin."""
 
-def argot_plugin(name, target = None, srcs = [], deps = [], linkopts = [], **kwargs):
+def argot_plugin(name, target = None, srcs = [], deps = [], copts = [], linkopts = [], **kwargs):
     """Builds argot-TARGET.so, which exports argot_backend and nothing else.
 
     Args:
@@ -8,6 +8,7 @@ def argot_plugin(name, target = None, srcs = [], deps = [], linkopts = [], **kwa
       target: The name that users pass to -target. By default `name`.
       srcs: Sources, one of which defines argot_backend.
       deps: Libraries, which are linked statically and hidden.
+      copts: More flags for the compiler.
       linkopts: More flags for the linker.
       **kwargs: Attributes that all rules have.
     """
@@ -17,6 +18,7 @@ def argot_plugin(name, target = None, srcs = [], deps = [], linkopts = [], **kwa
         name = library,
         srcs = srcs,
         additional_linker_inputs = [exports],
+        copts = copts,
         linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(exports), "-Wl,-z,defs"],
         linkshared = True,
         deps = deps + ["//backends/api:sdk"],
