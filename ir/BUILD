@@ -16,6 +16,7 @@ cc_library(
     name = "ir",
     srcs = [
         "builder.cc",
+        "call_graph.cc",
         "constants.cc",
         "evaluate.cc",
         "fold.cc",
@@ -27,11 +28,13 @@ cc_library(
     ],
     hdrs = [
         "builder.h",
+        "call_graph.h",
         "constants.h",
         "evaluate.h",
         "fold.h",
         "function.h",
         "library.h",
+        "limits.h",
         "module.h",
         "opcode.h",
         "rewriter.h",

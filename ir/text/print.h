@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "ir/module.h"
+
+namespace argot::ir {
+
+// The text form, which Parse reads back. It holds everything but source locations, and leaves out
+// the types and constants that nothing uses.
+std::string Print(const Module& module);
+
+// As the text form writes it, for messages. A struct is only named.
+std::string Print(const TypeTable& types, TypeId type);
+
+}  // namespace argot::ir

@@ -1,0 +1,32 @@
+package(default_visibility = [
+    "//:__pkg__",
+    "//backends:__subpackages__",
+    "//bench:__subpackages__",
+    "//compiler:__subpackages__",
+    "//examples:__subpackages__",
+    "//passes:__subpackages__",
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "remarks",
+    hdrs = ["remarks.h"],
+    deps = [
+        "//support",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "pipeline",
+    srcs = ["pipeline.cc"],
+    hdrs = ["pipeline.h"],
+    deps = [
+        ":remarks",
+        "//ir",
+        "//support",
+        "@abseil//:function_ref",
+    ],
+)

@@ -1,0 +1,56 @@
+#include "passes/pipeline.h"
+
+#include "absl/functional/function_ref.h"
+
+namespace argot::passes {
+namespace {
+
+// Times and observes each pass, and skips those that come after an error.
+class Runner {
+ public:
+  Runner(const ir::Module& module, const PipelineContext& context)
+      : module_(module), context_(context), errors_(context.diagnostics.error_count()) {}
+
+  bool ok() const { return context_.diagnostics.error_count() == errors_; }
+
+  void operator()(std::string_view name, absl::FunctionRef<void()> pass) const {
+    if (!ok()) return;
+    {
+      const ScopedPhase phase(context_.timer, name);
+      pass();
+    }
+    if (ok() && context_.after_pass) context_.after_pass(name, module_);
+  }
+
+ private:
+  const ir::Module& module_;
+  const PipelineContext& context_;
+  size_t errors_;
+};
+
+}  // namespace
+
+bool Optimize(ir::Module& module, const PipelineContext& context) {
+  const ScopedPhase phase(context.timer, "optimize");
+  const Runner run(module, context);
+  return run.ok();
+}
+
+bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineContext& context) {
+  const ScopedPhase phase(context.timer, "legalize");
+  const Runner run(module, context);
+
+  // Operations.
+
+  // Layout.
+
+  if (target.after_layout) run("reflect", [&] { target.after_layout(module); });
+
+  // Memory.
+
+  // Control flow.
+
+  return run.ok();
+}
+
+}  // namespace argot::passes

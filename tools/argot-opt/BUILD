@@ -1,0 +1,34 @@
+cc_library(
+    name = "named_passes",
+    srcs = ["named_passes.cc"],
+    hdrs = ["named_passes.h"],
+    deps = [
+        "//ir",
+        "//passes:pipeline",
+    ],
+)
+
+cc_binary(
+    name = "argot-opt",
+    srcs = ["main.cc"],
+    deps = [
+        ":named_passes",
+        "//ir/text",
+        "//ir/verify",
+        "//support",
+    ],
+)
+
+cc_library(
+    name = "file_test",
+    testonly = True,
+    srcs = ["file_test.cc"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":named_passes",
+        "//ir/text",
+        "//ir/verify",
+        "//support",
+        "@abseil//:strings",
+    ],
+)
