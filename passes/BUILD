@@ -26,6 +26,9 @@ cc_library(
     deps = [
         ":remarks",
         "//ir",
+        "//passes/legalize:apply_layout",
+        "//passes/legalize:resolve_resources",
+        "//passes/legalize:single_level_exits",
         "//support",
         "@abseil//:function_ref",
     ],

@@ -1,6 +1,9 @@
 #include "passes/pipeline.h"
 
 #include "absl/functional/function_ref.h"
+#include "passes/legalize/apply_layout.h"
+#include "passes/legalize/resolve_resources.h"
+#include "passes/legalize/single_level_exits.h"
 
 namespace argot::passes {
 namespace {
@@ -40,16 +43,12 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   const ScopedPhase phase(context.timer, "legalize");
   const Runner run(module, context);
 
-  // Operations.
-
-  // Layout.
-
+  run("apply-layout", [&] {
+    ApplyLayout(module, {target.vulkan_layout, target.matrix_order}, context.diagnostics);
+  });
   if (target.after_layout) run("reflect", [&] { target.after_layout(module); });
-
-  // Memory.
-
-  // Control flow.
-
+  if (target.resolve_resources) run("resolve-resources", [&] { ResolveResources(module); });
+  if (target.single_level_exits) run("single-level-exits", [&] { SingleLevelExits(module); });
   return run.ok();
 }
 

@@ -5,6 +5,9 @@ cc_library(
     deps = [
         "//ir",
         "//passes:pipeline",
+        "//passes/legalize:apply_layout",
+        "//passes/legalize:resolve_resources",
+        "//passes/legalize:single_level_exits",
     ],
 )
 
