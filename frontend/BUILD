@@ -1,5 +1,6 @@
 cc_library(
     name = "frontend",
+    srcs = ["placeholder.cc"],
     hdrs = ["frontend.h"],
     visibility = [
         "//compiler:__subpackages__",

@@ -95,6 +95,8 @@ struct Field {
   MatrixOrder order = MatrixOrder::kDefault;   // What the source says of the matrices in it.
   std::optional<uint32_t> pinned_offset = {};  // `packoffset`, `vk::offset`.
   bool is_address = false;                     // A u64 that is a pointer in the source.
+  // What that pointer points to, unless it is void or holds this struct. Only the host uses it.
+  TypeId pointee = {};
 };
 
 // Every type has a layout. Unless it was made with another, that is C's: a vector is aligned as
