@@ -29,6 +29,8 @@ cc_library(
     visibility = ["//:__subpackages__"],
     deps = [
         ":named_passes",
+        "//ir/interpret:sample_run",
+        "//ir/portable",
         "//ir/text",
         "//ir/verify",
         "//support",

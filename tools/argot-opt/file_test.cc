@@ -5,6 +5,9 @@
 //   IR text
 //   ---
 //   the diagnostics, then the module that results unless there was an error
+//
+// Every module must survive the text and portable forms, and one with entry points must do the
+// same on the interpreter after each pass.
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,6 +22,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "ir/interpret/sample_run.h"
+#include "ir/portable/decode.h"
+#include "ir/portable/encode.h"
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 #include "ir/verify/verify.h"
@@ -67,9 +73,20 @@ TestFile Split(std::istream& stream) {
   return file;
 }
 
+// The portable form may reorder declarations.
+std::vector<std::string> SortedLines(std::string_view text) {
+  std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  std::ranges::sort(lines);
+  return lines;
+}
+
 void CheckRoundTrips(const ir::Module& module) {
   const std::string text = ir::Print(module);
   ARGOT_CHECK(ir::Print(ir::ParseOrThrow(text)) == text, text);
+  std::string error;
+  const std::optional<ir::Module> decoded = ir::Decode(ir::Encode(module), error);
+  if (!decoded) ARGOT_UNREACHABLE(error);
+  ARGOT_CHECK(SortedLines(ir::Print(*decoded)) == SortedLines(text), ir::Print(*decoded));
 }
 
 std::string RunCase(const Case& test) {
@@ -85,8 +102,9 @@ std::string RunCase(const Case& test) {
     if (name == "remarks") continue;
     const NamedPass* pass = FindPass(name);
     ARGOT_CHECK(pass != nullptr, name);
+    const ir::BehaviorCheck behavior(*module);
     const auto check = [&](std::string_view step, const ir::Module& result) {
-      ir::VerifyOrThrow(result, step);
+      pass->keeps_bytes ? behavior.After(step, result) : ir::VerifyOrThrow(result, step);
     };
     pass->run(
         *module,
