@@ -15,12 +15,30 @@ filegroup(
     srcs = glob(["include/argot/*"]),
 )
 
-# All that a plugin needs. It depends on nothing.
+# All that a plugin needs. It holds no code.
 cc_library(
     name = "sdk",
     hdrs = [":public_headers"],
     includes = ["include"],
     visibility = ["//visibility:public"],
+    deps = ["//ir/portable:header"],
+)
+
+# What the built-in plugins add to the SDK: a hidden copy of the IR, to decode into.
+cc_library(
+    name = "builtin",
+    srcs = ["builtin.cc"],
+    hdrs = ["builtin.h"],
+    visibility = [
+        "//backends:__subpackages__",
+        "//runtime:__pkg__",
+    ],
+    deps = [
+        ":sdk",
+        "//ir",
+        "//ir/portable",
+        "//support",
+    ],
 )
 
 # The host's side of the interface.

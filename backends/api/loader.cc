@@ -28,6 +28,7 @@ std::string_view Text(ArgotString text) { return {text.data, text.size}; }
 // What the first version of the interface requires and `table` lacks, if anything.
 const char* MissingPart(const ArgotBackend& table) {
   if (table.name.data == nullptr || table.name.size == 0) return "a name";
+  if (table.ir_version == 0) return "the version of the IR that it reads";
   if (table.format_count == 0 || table.formats == nullptr) return "an output format";
   if (table.architecture_count != 0 && table.architectures == nullptr) return "its architectures";
   if (table.option_count != 0 && table.options == nullptr) return "its options";

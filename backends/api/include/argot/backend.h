@@ -23,6 +23,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "argot/ir.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -376,7 +378,7 @@ typedef struct ArgotBackend {
   ArgotString name; /* The NAME of its file. */
   ArgotString version;
   ArgotString description;
-  /* The version of the portable IR that it reads, which is the one that the host then writes. */
+  /* The ARGOT_IR_VERSION that it was built with. The host writes no later one. */
   uint32_t ir_version;
 
   uint32_t architecture_count;

@@ -224,7 +224,7 @@ class Export {
               .name = ToC(info_.name),
               .version = ToC(info_.version),
               .description = ToC(info_.description),
-              .ir_version = 1,
+              .ir_version = ARGOT_IR_VERSION,
               .architecture_count = static_cast<uint32_t>(architectures_.size()),
               .architectures = architectures_.data(),
               .format_count = static_cast<uint32_t>(formats_.size()),
