@@ -1,0 +1,52 @@
+package(default_visibility = [
+    "//compiler:__subpackages__",
+    "//examples:__subpackages__",
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+# What compiling gives. The runtime needs no more than this.
+cc_library(
+    name = "program",
+    srcs = ["reflection.cc"],
+    hdrs = [
+        "program.h",
+        "reflection.h",
+    ],
+    deps = [
+        "//backends/api:host",
+        "//ir",
+        "//support",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "compiler",
+    srcs = [
+        "code_generator.cc",
+        "code_generator.h",
+        "compilation.cc",
+    ],
+    hdrs = [
+        "compilation.h",
+        "options.h",
+    ],
+    deps = [
+        ":program",
+        "//backends/api:host",
+        "//backends/api:sdk",
+        "//frontend",
+        "//ir",
+        "//ir/portable",
+        "//ir/text",
+        "//ir/verify",
+        "//passes:pipeline",
+        "//passes:remarks",
+        "//support",
+        "//support:files",
+        "@abseil//:strings",
+    ],
+)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/api/loader.h"
+#include "compiler/options.h"
+#include "compiler/program.h"
+#include "frontend/frontend.h"
+#include "ir/module.h"
+#include "passes/remarks.h"
+#include "support/diagnostics.h"
+#include "support/phase_timer.h"
+#include "support/source.h"
+
+namespace argot::compiler {
+
+// Takes one source file to any number of targets. Whatever fails leaves an error in
+// `diagnostics()`.
+class Compilation {
+ public:
+  Compilation(backend::Loader& loader, Options options, PhaseTimer& timer);
+  Compilation(const Compilation&) = delete;
+  Compilation& operator=(const Compilation&) = delete;
+
+  // Call one of these, once. They check the whole program, and return whether it is right.
+  bool CheckFile(const std::string& path);
+  bool CheckSource(std::string path, std::string text);
+  bool CheckIr(std::string path, std::string text);
+
+  // Then call this, once. It gives a result for each target, and one that fails stops no other.
+  std::vector<std::optional<Program>> Build(std::span<const Target> targets);
+
+  const Diagnostics& diagnostics() const { return diagnostics_; }
+  const SourceManager& sources() const { return sources_; }
+  // Whether a failure was the fault of a pass or a plugin, not of the input.
+  bool has_internal_error() const { return has_internal_error_; }
+
+ private:
+  bool LowerAndOptimize();
+  std::optional<Program> BuildOne(const Target& target, ir::Module module);
+  // Several targets may find the same fault in the program.
+  void AddUnlessRepeated(const Diagnostics& found);
+
+  backend::Loader& loader_;
+  Options options_;
+  PhaseTimer& timer_;
+  SourceManager sources_;
+  Diagnostics diagnostics_;
+  frontend::Frontend frontend_;
+  std::string path_;
+  std::optional<ir::Module> module_;
+  passes::Remarks remarks_;
+  bool has_internal_error_ = false;
+};
+
+}  // namespace argot::compiler

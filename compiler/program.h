@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "backends/api/call.h"
+#include "compiler/reflection.h"
+
+namespace argot::compiler {
+
+// One of the outputs that a compilation is asked for.
+struct Target {
+  std::string name;
+  std::string architecture = {};  // Empty for the plugin's default.
+  std::string format = {};        // Likewise.
+  std::vector<std::pair<std::string, std::string>> settings = {};  // The plugin's own options.
+  // Whether Argot's runtime will launch the code, so that it has C layout and, by default,
+  // row-major matrices, whatever is usual for the target.
+  bool for_runtime = false;
+};
+
+// A source file, compiled for one target.
+struct Program {
+  std::string target;
+  std::string architecture;
+  backend::Artifact artifact;
+  Reflection reflection;
+  backend::Report report;
+};
+
+}  // namespace argot::compiler
