@@ -1,0 +1,46 @@
+package(default_visibility = [
+    "//examples:__subpackages__",
+    "//runtime:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "runtime",
+    srcs = [
+        "device.cc",
+        "kernel.cc",
+        "record.cc",
+        "slot.cc",
+    ],
+    hdrs = [
+        "device.h",
+        "kernel.h",
+        "record.h",
+        "slot.h",
+    ],
+    deps = [
+        "//backends/api:host",
+        "//backends/api:sdk",
+        "//compiler:program",
+        "//ir",
+        "//support",
+        "//support:status_macros",
+        "@abseil//:function_ref",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "interpreter_backend",
+    srcs = ["interpreter_backend.cc"],
+    hdrs = ["interpreter_backend.h"],
+    deps = [
+        "//backends/api:builtin",
+        "//backends/api:sdk",
+        "//ir",
+        "//ir/interpret",
+        "//ir/portable",
+    ],
+)

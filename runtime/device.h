@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "argot/backend.h"
+#include "backends/api/loader.h"
+#include "compiler/program.h"
+#include "support/phase_timer.h"
+
+namespace argot::runtime {
+
+class Buffer;
+
+struct DeviceOptions {
+  uint32_t index = 0;
+  uint32_t threads = 0;  // For a device that runs on the host's threads; 0 for all of them.
+};
+
+// An open device of any target. Thread-safe. Its buffers and kernels keep it alive, and the loader
+// of its plugin must outlive them all.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  static absl::StatusOr<std::shared_ptr<Device>> Open(const backend::Plugin& plugin,
+                                                      DeviceOptions options = {});
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  std::string_view name() const { return {info_.name.data, info_.name.size}; }
+  // What to compile for, to get code that runs here.
+  compiler::Target target() const;
+
+  // A buffer that starts as a copy of `contents`, which may be empty.
+  absl::StatusOr<std::shared_ptr<Buffer>> Upload(std::span<const std::byte> contents);
+  // Waits for every launch.
+  absl::Status Synchronize();
+
+ private:
+  friend class Buffer;
+  friend class Kernel;
+
+  Device(const backend::Plugin& plugin, ArgotDevice* handle);
+
+  // Makes one call into the driver, which takes one at a time.
+  absl::Status Call(absl::FunctionRef<ArgotStatus(const ArgotHost*)> call,
+                    PhaseTimer* timer = nullptr);
+  // Waits for the launches, which may be using what `destroy` frees, and then calls it.
+  void DestroyWhenIdle(absl::FunctionRef<void()> destroy);
+
+  const backend::Plugin& plugin_;
+  const ArgotDriver& driver_;
+  ArgotDevice* handle_;
+  ArgotDeviceInfo info_;
+  std::mutex mutex_;
+  absl::Status unreported_fault_;
+};
+
+// Bytes on a device.
+class Buffer {
+ public:
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer();
+
+  uint64_t size() const { return size_; }
+  // What a pointer to the first byte holds in a kernel; 0 if the device has no pointers.
+  uint64_t address() const { return address_; }
+
+  // Both wait for earlier launches.
+  absl::Status Write(uint64_t offset, std::span<const std::byte> bytes);
+  absl::Status Read(uint64_t offset, std::span<std::byte> bytes) const;
+
+ private:
+  friend class Device;
+  friend class Kernel;
+
+  Buffer(std::shared_ptr<Device> device, ArgotMemory* memory, uint64_t size, uint64_t address)
+      : device_(std::move(device)), memory_(memory), size_(size), address_(address) {}
+
+  absl::Status CheckRange(uint64_t offset, uint64_t size) const;
+
+  std::shared_ptr<Device> device_;
+  ArgotMemory* memory_;
+  uint64_t size_;
+  uint64_t address_;
+};
+
+}  // namespace argot::runtime

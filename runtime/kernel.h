@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "argot/backend.h"
+#include "compiler/program.h"
+#include "runtime/device.h"
+#include "runtime/slot.h"
+#include "support/phase_timer.h"
+
+namespace argot::runtime {
+
+// An entry point on a device, with its arguments. They start as zeros and empty buffers, and stay
+// bound from launch to launch. One thread at a time may use a kernel.
+class Kernel {
+ public:
+  // `program` was compiled for `device->target()`. An empty name stands for its only entry point.
+  static absl::StatusOr<std::unique_ptr<Kernel>> Load(std::shared_ptr<Device> device,
+                                                      const compiler::Program& program,
+                                                      std::string_view entry_point = {},
+                                                      PhaseTimer* timer = nullptr);
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  ~Kernel();
+
+  Device& device() const { return *device_; }
+  const ir::TypeTable& types() const { return reflection_.types; }
+  const std::array<uint32_t, 3>& group_size() const { return entry_.group_size; }
+
+  // Finds any parameter that is declared, whether or not the kernel uses it.
+  absl::StatusOr<Slot> Find(std::string_view name) const;
+  // For a buffer or a pointer. The buffer must hold whole elements.
+  absl::Status Bind(const Slot& slot, std::shared_ptr<Buffer> buffer);
+  // For a uniform. The bytes must be as many as it takes.
+  absl::Status Bind(const Slot& slot, std::span<const std::byte> bytes);
+  // The names of the parameters that the kernel uses and that have not been bound.
+  std::vector<std::string> Unbound() const;
+
+  // May return before the kernel ends. With no groups it does nothing.
+  absl::Status Launch(const std::array<uint32_t, 3>& group_count);
+
+ private:
+  // The value of one of the program's parameters.
+  struct Argument {
+    std::vector<ArgotBufferRange> ranges;
+    std::vector<std::byte> uniforms;
+    std::vector<bool> is_bound;  // For each of `ranges` or `uniforms`.
+    // Keeps alive what is bound, by the position of its slot.
+    std::map<uint64_t, std::shared_ptr<Buffer>> buffers;
+  };
+
+  Kernel(std::shared_ptr<Device> device, const compiler::Program& program,
+         compiler::Reflection::EntryPoint entry, std::shared_ptr<Buffer> empty);
+
+  ArgotParameter Describe(const ir::Global& parameter) const;
+  absl::Status CheckLimits() const;
+  absl::Status LoadModule(const backend::Artifact& artifact, PhaseTimer* timer);
+  void SetUniforms(const Slot& slot, std::span<const std::byte> bytes);
+
+  std::shared_ptr<Device> device_;
+  compiler::Reflection reflection_;
+  compiler::Reflection::EntryPoint entry_;
+  std::shared_ptr<Buffer> empty_;
+  ArgotModule* module_ = nullptr;
+  std::vector<Argument> arguments_;
+  // These point into `arguments_`, so that a launch has nothing to build.
+  std::vector<ArgotArgument> c_arguments_;
+  std::vector<const ArgotArgument*> c_argument_list_;
+};
+
+}  // namespace argot::runtime
