@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "compiler/program.h"
+#include "runtime/record.h"
+#include "tests/harness/kernel_case.h"
+
+namespace argot::tests {
+
+struct BufferContents {
+  std::string bytes;
+  runtime::Record element;  // Plain bytes count as uints.
+};
+// By the names that they were bound to.
+using Buffers = std::map<std::string, BufferContents>;
+
+// A failure's message is the diagnostics. Plugins come from ARGOT_PLUGIN_PATH.
+absl::StatusOr<compiler::Program> Compile(const KernelCase& test, const compiler::Target& target);
+
+// Compiles for the device of `target`, which may be `interpreter`, launches, and reads back.
+absl::StatusOr<Buffers> Run(const KernelCase& test, std::string_view target);
+
+// Both name the first differences.
+absl::Status CheckExpectations(const KernelCase& test, const Buffers& actual);
+absl::Status Compare(const KernelCase& test, const Buffers& actual, const Buffers& expected);
+
+}  // namespace argot::tests
