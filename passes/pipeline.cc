@@ -2,6 +2,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "passes/legalize/apply_layout.h"
+#include "passes/legalize/bounds_checks.h"
+#include "passes/legalize/dynamic_indexing.h"
+#include "passes/legalize/expand_unsupported.h"
+#include "passes/legalize/localize_globals.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
 
@@ -43,10 +47,17 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   const ScopedPhase phase(context.timer, "legalize");
   const Runner run(module, context);
 
+  if (target.handles) {
+    run("expand-unsupported",
+        [&] { ExpandUnsupported(module, target.handles, context.library, context.diagnostics); });
+  }
   run("apply-layout", [&] {
     ApplyLayout(module, {target.vulkan_layout, target.matrix_order}, context.diagnostics);
   });
   if (target.after_layout) run("reflect", [&] { target.after_layout(module); });
+  run("dynamic-indexing", [&] { LowerDynamicIndexing(module); });
+  if (target.bounds_checks) run("bounds-checks", [&] { AddBoundsChecks(module); });
+  if (target.localize_globals) run("localize-globals", [&] { LocalizeGlobals(module); });
   if (target.resolve_resources) run("resolve-resources", [&] { ResolveResources(module); });
   if (target.single_level_exits) run("single-level-exits", [&] { SingleLevelExits(module); });
   return run.ok();

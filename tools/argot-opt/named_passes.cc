@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "passes/legalize/apply_layout.h"
+#include "passes/legalize/bounds_checks.h"
+#include "passes/legalize/dynamic_indexing.h"
+#include "passes/legalize/expand_unsupported.h"
+#include "passes/legalize/localize_globals.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
 
@@ -14,6 +18,19 @@ using Context = passes::PipelineContext;
 template <bool kVulkan, ir::MatrixOrder kOrder = ir::MatrixOrder::kRowMajor>
 void ApplyLayout(ir::Module& module, const Context& context) {
   passes::ApplyLayout(module, {kVulkan, kOrder}, context.diagnostics);
+}
+
+void ExpandForSmallTarget(ir::Module& module, const Context& context) {
+  const auto handles = [](ir::Op op, ir::TypeKind kind) {
+    using enum ir::Op;
+    if (op == kWaveFirst || op == kWaveShuffle || op == kWaveReduce)
+      return kind == ir::TypeKind::kU32;
+    if (ir::IsAtomic(op)) return op == kAtomicCompareExchange;
+    if (op == kSqrt) return kind != ir::TypeKind::kF16;
+    return op != kGlobalId && op != kLocalIndex && op != kWaveBarrier &&
+           (op < kRsqrt || op > kAtanh);
+  };
+  passes::ExpandUnsupported(module, handles, context.library, context.diagnostics);
 }
 
 // A pass that has options gets one name for each choice that is worth testing.
@@ -30,6 +47,10 @@ constexpr NamedPass kPasses[] = {
     {"single-level-exits", [](ir::Module& m, const Context&) { passes::SingleLevelExits(m); }},
 
     // Legalization of operations and memory.
+    {"bounds-checks", [](ir::Module& m, const Context&) { passes::AddBoundsChecks(m); }},
+    {"dynamic-indexing", [](ir::Module& m, const Context&) { passes::LowerDynamicIndexing(m); }},
+    {"expand-unsupported", ExpandForSmallTarget},
+    {"localize-globals", [](ir::Module& m, const Context&) { passes::LocalizeGlobals(m); }},
 };
 
 }  // namespace
