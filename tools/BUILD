@@ -1,0 +1,31 @@
+package(default_visibility = [
+    "//:__pkg__",
+    "//examples:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+DEPS = [
+    "//backends/api:host",
+    "//compiler",
+    "//runtime",
+    "//support:status_macros",
+    "//tools/cli:command_line",
+    "//tools/cli:compile_flags",
+    "//tools/cli:tool",
+    "@abseil//:strings",
+]
+
+cc_binary(
+    name = "argotc",
+    srcs = ["argotc.cc"],
+    deps = DEPS + ["//support:files"],
+)
+
+cc_binary(
+    name = "argot-run",
+    srcs = ["argot_run.cc"],
+    deps = DEPS + [
+        "//runtime:interpreter_backend",
+        "//tools/run",
+    ],
+)

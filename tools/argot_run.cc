@@ -1,0 +1,169 @@
+// Compiles a kernel, binds its parameters, launches it and saves its buffers.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "backends/api/loader.h"
+#include "compiler/compilation.h"
+#include "runtime/device.h"
+#include "runtime/interpreter_backend.h"
+#include "runtime/kernel.h"
+#include "support/status_macros.h"
+#include "tools/cli/command_line.h"
+#include "tools/cli/compile_flags.h"
+#include "tools/cli/tool.h"
+#include "tools/run/bindings.h"
+
+namespace argot::tools {
+namespace {
+
+constexpr uint32_t kMaxThreads = 4096;
+
+struct Assignment {
+  std::string name, value;
+};
+
+struct Flags {
+  CompileFlags compile;
+  std::string target = "cpu";
+  runtime::DeviceOptions device;
+  std::array<uint32_t, 3> dispatch = {1, 1, 1};
+  std::vector<Assignment> binds, saves;
+};
+
+absl::Status ParseDispatch(const std::string& text, std::array<uint32_t, 3>& counts) {
+  const std::vector<std::string_view> parts = absl::StrSplit(text, ',');
+  counts = {1, 1, 1};
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
+    if (axis >= counts.size() || !absl::SimpleAtoi(parts[axis], &counts[axis])) {
+      return absl::InvalidArgumentError("expected one to three counts below 2^32, as in 64,1,1");
+    }
+  }
+  return absl::OkStatus();
+}
+
+CommandLine::Handler AppendTo(std::vector<Assignment>& list) {
+  return [&list](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+      return absl::InvalidArgumentError("expected a name, '=' and a value");
+    }
+    list.push_back({text.substr(0, equals), text.substr(equals + 1)});
+    return absl::OkStatus();
+  };
+}
+
+void AddFlags(CommandLine& command_line, Flags& flags) {
+  command_line.Value("-target", "NAME", "A backend, or interpreter. The default is cpu.",
+                     flags.target);
+  command_line.Value("-dispatch", "X,Y,Z", "The number of groups. The default is 1,1,1.",
+                     [&](const std::string& text) { return ParseDispatch(text, flags.dispatch); });
+  command_line.Value("-bind", "NAME=VALUE",
+                     "Give a parameter a .npy file, a .bin file, a number, [1,2,3] or zeros:N.",
+                     AppendTo(flags.binds));
+  command_line.Value("-save", "NAME=FILE",
+                     "Write a bound buffer to a .npy or .bin file afterwards.",
+                     AppendTo(flags.saves));
+  command_line.Number("-threads", "The threads that cpu uses. By default, all.", 1, kMaxThreads,
+                      flags.device.threads);
+  flags.compile.AddTo(command_line);
+}
+
+absl::StatusOr<std::shared_ptr<runtime::Device>> OpenDevice(backend::Loader& loader,
+                                                            const Flags& flags, PhaseTimer& timer) {
+  const ScopedPhase phase(timer, "open device");
+  ARGOT_RETURN_IF_ERROR(loader.Add(runtime::InterpreterBackend()));
+  ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader.Load(flags.target));
+  return runtime::Device::Open(*plugin, flags.device);
+}
+
+absl::Status Launch(runtime::Kernel& kernel, const Flags& flags, bool has_pointers) {
+  std::optional<BlameInputForCrash> blame;
+  if (has_pointers || flags.compile.options.unchecked) {
+    blame.emplace(
+        "error: the kernel touched memory that is not its own; pointers, and indices under "
+        "-unchecked, must stay inside what is bound\n");
+  }
+  ARGOT_RETURN_IF_ERROR(kernel.Launch(flags.dispatch));
+  return kernel.device().Synchronize();
+}
+
+absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler::Program& program,
+                 const Flags& flags, PhaseTimer& timer) {
+  timer.Begin("load");
+  ARGOT_ASSIGN_OR_RETURN(const auto kernel, runtime::Kernel::Load(device, program, {}, &timer));
+  timer.End();
+
+  timer.Begin("bind");
+  Bindings bindings(*kernel);
+  for (const auto& [name, value] : flags.binds) ARGOT_RETURN_IF_ERROR(bindings.Bind(name, value));
+  // A mistake in -save must not cost a long run.
+  for (const auto& [name, path] : flags.saves) {
+    ARGOT_RETURN_IF_ERROR(bindings.CheckSave(name, path));
+  }
+  for (const std::string& name : kernel->Unbound()) {
+    PrintToStderr(absl::StrCat("warning: the kernel uses '", name,
+                               "', which is not bound and reads as zero\n"));
+  }
+  timer.End();
+
+  timer.Begin("run");
+  ARGOT_RETURN_IF_ERROR(Launch(*kernel, flags, program.reflection.uses_pointers));
+  timer.End();
+
+  const ScopedPhase phase(timer, "save");
+  absl::Status saved;
+  for (const auto& [name, path] : flags.saves) saved.Update(bindings.Save(name, path));
+  return saved;
+}
+
+Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
+  backend::Loader loader;
+  compiler::Compilation compilation(loader, flags.compile.options, timer);
+  if (!compilation.CheckFile(flags.compile.source)) return ReportDiagnostics(compilation);
+  const auto device = OpenDevice(loader, flags, timer);
+  if (!device.ok()) {
+    ReportDiagnostics(compilation);
+    return Report(device.status());
+  }
+  const compiler::Target target = (*device)->target();
+  const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
+  const Exit exit = ReportDiagnostics(compilation);
+  if (!program) return exit;
+  if (const auto entry = program->reflection.FindEntryPoint({}); !entry.ok()) {
+    return Report(
+        absl::InvalidArgumentError(absl::StrCat("with -entry, ", entry.status().message())));
+  }
+  return Report(Run(*device, *program, flags, timer));
+}
+
+Exit Main(int argc, char** argv) {
+  PhaseTimer timer;
+  Flags flags;
+  CommandLine command_line("argot-run", "Compiles and runs a Slang or HLSL compute kernel.");
+  AddFlags(command_line, flags);
+  if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
+  flags.compile.RequireSource();
+  if (flags.compile.options.frontend.entry_points.size() > 1) {
+    throw UsageError("argot-run runs one -entry");
+  }
+  const Exit exit = CompileAndRun(flags, timer);
+  flags.compile.PrintTimesIfAsked(timer);
+  return exit;
+}
+
+}  // namespace
+}  // namespace argot::tools
+
+int main(int argc, char** argv) {
+  return argot::tools::RunTool("argot-run", [&] { return argot::tools::Main(argc, argv); });
+}

@@ -1,0 +1,40 @@
+package(default_visibility = [
+    "//examples:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "tool",
+    srcs = ["tool.cc"],
+    hdrs = ["tool.h"],
+    deps = [
+        "@abseil//:function_ref",
+        "@abseil//:status",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "command_line",
+    srcs = ["command_line.cc"],
+    hdrs = ["command_line.h"],
+    deps = [
+        ":tool",
+        "@abseil//:status",
+        "@abseil//:strings",
+        "@cli11",
+    ],
+)
+
+cc_library(
+    name = "compile_flags",
+    srcs = ["compile_flags.cc"],
+    hdrs = ["compile_flags.h"],
+    deps = [
+        ":command_line",
+        ":tool",
+        "//compiler",
+        "//support",
+        "@abseil//:strings",
+    ],
+)

@@ -1,0 +1,76 @@
+#include "tools/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "tools/cli/tool.h"
+
+namespace argot::tools {
+
+CommandLine::CommandLine(const std::string& program, const std::string& description)
+    : app_(std::make_unique<CLI::App>(description, program)) {
+  app_->allow_non_standard_option_names();
+  app_->set_help_flag("-help,--help", "Print this help.");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::Positional(const std::string& name, const std::string& help, std::string& value) {
+  app_->add_option(name, value, help)->type_name("");
+}
+
+void CommandLine::Switch(const std::string& flag, const std::string& help,
+                         std::function<void()> handler) {
+  app_->add_flag_callback(flag, std::move(handler), help)->trigger_on_parse();
+}
+
+void CommandLine::Switch(const std::string& flag, const std::string& help, bool& value) {
+  Switch(flag, help, [&value] { value = true; });
+}
+
+void CommandLine::Value(const std::string& flag, const std::string& placeholder,
+                        const std::string& help, Handler handler) {
+  const auto handle = [flag, handler = std::move(handler)](const std::string& value) {
+    const absl::Status status = handler(value);
+    if (!status.ok()) throw UsageError(absl::StrCat(flag, " '", value, "': ", status.message()));
+  };
+  app_->add_option_function<std::string>(flag, handle, help)
+      ->type_name(placeholder)
+      ->trigger_on_parse();
+}
+
+void CommandLine::Value(const std::string& flag, const std::string& placeholder,
+                        const std::string& help, std::string& value) {
+  Value(flag, placeholder, help, [&value](const std::string& given) {
+    value = given;
+    return absl::OkStatus();
+  });
+}
+
+void CommandLine::Number(const std::string& flag, const std::string& help, uint32_t least,
+                         uint32_t most, uint32_t& value) {
+  Value(flag, "N", help, [least, most, &value](const std::string& given) {
+    if (absl::SimpleAtoi(given, &value) && value >= least && value <= most) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat("expected a number from ", least, " to ", most));
+  });
+}
+
+bool CommandLine::Parse(int argc, const char* const* argv) {
+  try {
+    // As a flag of its own, -h would rule out every longer flag that begins with h.
+    if (argc == 2 && std::string_view(argv[1]) == "-h") throw CLI::CallForHelp();
+    app_->parse(argc, argv);
+    return true;
+  } catch (const CLI::CallForHelp&) {
+    std::fputs(app_->help().c_str(), stdout);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace argot::tools

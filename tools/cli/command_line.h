@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace CLI {
+class App;
+}
+
+namespace argot::tools {
+
+// Flags with slangc's single dash. Handlers run in the order of the arguments. This keeps CLI11,
+// which is slow to compile, in one file.
+class CommandLine {
+ public:
+  using Handler = std::function<absl::Status(const std::string& value)>;
+
+  CommandLine(const std::string& program, const std::string& description);
+  ~CommandLine();
+
+  void Positional(const std::string& name, const std::string& help, std::string& value);
+  void Switch(const std::string& flag, const std::string& help, std::function<void()> handler);
+  void Switch(const std::string& flag, const std::string& help, bool& value);
+  void Value(const std::string& flag, const std::string& placeholder, const std::string& help,
+             Handler handler);
+  void Value(const std::string& flag, const std::string& placeholder, const std::string& help,
+             std::string& value);
+  void Number(const std::string& flag, const std::string& help, uint32_t least, uint32_t most,
+              uint32_t& value);
+
+  // Returns false if it printed the help, after which there is no more to do. Throws UsageError.
+  bool Parse(int argc, const char* const* argv);
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+};
+
+}  // namespace argot::tools

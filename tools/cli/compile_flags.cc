@@ -1,0 +1,101 @@
+#include "tools/cli/compile_flags.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+
+namespace argot::tools {
+namespace {
+
+void AddFrontendFlags(CommandLine& command_line, frontend::Options& options) {
+  command_line.Value("-entry", "NAME", "An entry point. By default, each compute entry point.",
+                     [&](const std::string& name) {
+                       if (std::ranges::count(options.entry_points, name) == 0) {
+                         options.entry_points.push_back(name);
+                       }
+                       return absl::OkStatus();
+                     });
+  command_line.Value("-stage", "compute", "The entry point's stage.", [](const std::string& stage) {
+    return stage == "compute" ? absl::OkStatus()
+                              : absl::InvalidArgumentError("the only stage is compute");
+  });
+  command_line.Value("-I", "FOLDER", "Search a folder for included and imported files.",
+                     [&](const std::string& folder) {
+                       options.include_dirs.push_back(folder);
+                       return absl::OkStatus();
+                     });
+  command_line.Value("-D", "NAME[=VALUE]", "Define a macro; as 1 if there is no value.",
+                     [&](const std::string& definition) {
+                       const size_t equals = definition.find('=');
+                       if (equals == 0 || definition.empty())
+                         return absl::InvalidArgumentError("expected a name");
+                       options.defines.emplace_back(
+                           definition.substr(0, equals),
+                           equals == std::string::npos ? "1" : definition.substr(equals + 1));
+                       return absl::OkStatus();
+                     });
+}
+
+absl::Status ParseFpMode(const std::string& name, uint32_t& mode) {
+  if (name == "precise") {
+    mode = ARGOT_FP_PRECISE;
+  } else if (name == "default") {
+    mode = ARGOT_FP_DEFAULT;
+  } else if (name == "fast") {
+    mode = ARGOT_FP_FAST;
+  } else {
+    return absl::InvalidArgumentError("expected precise, default or fast");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseWaveSize(const std::string& text, uint32_t& size) {
+  if (absl::SimpleAtoi(text, &size) && std::has_single_bit(size) && size <= 128) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("expected a power of two, up to 128");
+}
+
+}  // namespace
+
+void CompileFlags::AddTo(CommandLine& command_line) {
+  command_line.Positional("FILE", "A .slang or .hlsl file.", source);
+  AddFrontendFlags(command_line, options.frontend);
+  command_line.Number("-O", "The level of optimization, -O0 to -O3. The default is 2.", 0, 3,
+                      options.optimization);
+  command_line.Value(
+      "-fp-mode", "MODE", "precise; default, which may fuse a multiply and an add; or fast.",
+      [this](const std::string& name) { return ParseFpMode(name, options.fp_mode); });
+  command_line.Switch("-unchecked", "Assume that no index is out of range.", options.unchecked);
+  command_line.Value(
+      "-wave-size", "N", "The lanes in a wave, for entry points with no [WaveSize].",
+      [this](const std::string& text) { return ParseWaveSize(text, options.wave_size); });
+  command_line.Switch("-matrix-layout-row-major", "Store matrices row by row.",
+                      [this] { options.matrix_order = ir::MatrixOrder::kRowMajor; });
+  command_line.Switch("-matrix-layout-column-major", "Store matrices column by column.",
+                      [this] { options.matrix_order = ir::MatrixOrder::kColumnMajor; });
+  command_line.Switch("-report-perf-benchmark", "Print the time that each phase took.",
+                      print_times);
+}
+
+void CompileFlags::RequireSource() const {
+  if (source.empty()) throw UsageError("no source file");
+}
+
+void CompileFlags::PrintTimesIfAsked(PhaseTimer& timer) const {
+  if (print_times) PrintToStderr(Render(std::move(timer).Finish()));
+}
+
+Exit ReportDiagnostics(const compiler::Compilation& compilation) {
+  const bool color = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  PrintToStderr(Render(compilation.diagnostics(), compilation.sources(), color));
+  if (compilation.has_internal_error()) return Exit::kInternalError;
+  return compilation.diagnostics().has_errors() ? Exit::kBadInput : Exit::kSuccess;
+}
+
+}  // namespace argot::tools

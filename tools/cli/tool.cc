@@ -1,0 +1,79 @@
+#include "tools/cli/tool.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <new>
+
+#include "absl/strings/str_cat.h"
+
+namespace argot::tools {
+namespace {
+
+std::atomic<const char*> input_crash_message;
+
+void OnCrash(int /*signal*/) {
+  const char* blame = input_crash_message;
+  const char* message = blame != nullptr ? blame : "error: internal error: Argot crashed\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message, std::strlen(message));
+  _exit(static_cast<int>(blame != nullptr ? Exit::kBadInput : Exit::kInternalError));
+}
+
+void CatchCrashes() {
+  // A stack of its own lets the handler run when the fault is an overflow.
+  static std::array<char, size_t{64} << 10> stack;
+  const stack_t alternate{.ss_sp = stack.data(), .ss_size = stack.size()};
+  sigaltstack(&alternate, nullptr);
+  struct sigaction action = {};
+  action.sa_handler = OnCrash;
+  action.sa_flags = SA_ONSTACK;
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+    sigaction(number, &action, nullptr);
+  }
+}
+
+}  // namespace
+
+int RunTool(std::string_view program, absl::FunctionRef<Exit()> body) {
+  // The sanitizer's own handlers say more.
+  if (!__has_feature(address_sanitizer)) CatchCrashes();
+  Exit exit = Exit::kSuccess;
+  try {
+    exit = body();
+  } catch (const UsageError& error) {
+    PrintToStderr(absl::StrCat("error: ", error.what(), "\nTry '", program, " -help'.\n"));
+    exit = Exit::kBadUsage;
+  } catch (const std::bad_alloc&) {
+    exit = Report(absl::ResourceExhaustedError("out of memory"));
+  } catch (const std::exception& error) {
+    exit = Report(absl::InternalError(error.what()));
+  }
+  return static_cast<int>(exit);
+}
+
+BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
+BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
+
+Exit Report(const absl::Status& status) {
+  if (status.ok()) return Exit::kSuccess;
+  const bool internal = absl::IsInternal(status);
+  PrintToStderr(
+      absl::StrCat("error: ", internal ? "internal error: " : "", status.message(), "\n"));
+  return internal ? Exit::kInternalError : Exit::kBadInput;
+}
+
+void PrintToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+absl::Status PrintToStdout(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, "cannot write to standard output");
+}
+
+}  // namespace argot::tools
