@@ -50,3 +50,14 @@ cc_library(
         "@abseil//:strings",
     ],
 )
+
+cc_test(
+    name = "compilation_test",
+    size = "small",
+    srcs = ["compilation_test.cc"],
+    data = ["//backends/api/testing:echo"],
+    deps = [
+        ":compiler",
+        "@googletest//:gtest_main",
+    ],
+)

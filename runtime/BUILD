@@ -44,3 +44,15 @@ cc_library(
         "//ir/portable",
     ],
 )
+
+cc_test(
+    name = "runtime_test",
+    size = "small",
+    srcs = ["runtime_test.cc"],
+    deps = [
+        ":interpreter_backend",
+        ":runtime",
+        "//compiler",
+        "@googletest//:gtest_main",
+    ],
+)
