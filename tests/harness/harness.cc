@@ -112,6 +112,11 @@ absl::StatusOr<compiler::Program> Compile(const KernelCase& test, const compiler
 absl::StatusOr<Buffers> Run(const KernelCase& test, std::string_view target) {
   ARGOT_ASSIGN_OR_RETURN(const auto device, SharedDevice(target));
   ARGOT_ASSIGN_OR_RETURN(const compiler::Program program, Compile(test, device->target()));
+  return Run(test, program);
+}
+
+absl::StatusOr<Buffers> Run(const KernelCase& test, const compiler::Program& program) {
+  ARGOT_ASSIGN_OR_RETURN(const auto device, SharedDevice(program.target));
   ARGOT_ASSIGN_OR_RETURN(const auto kernel, runtime::Kernel::Load(device, program, test.entry));
   tools::Bindings bindings(*kernel);
   for (const auto& [name, value] : test.binds) ARGOT_RETURN_IF_ERROR(bindings.Bind(name, value));

@@ -24,6 +24,8 @@ absl::StatusOr<compiler::Program> Compile(const KernelCase& test, const compiler
 
 // Compiles for the device of `target`, which may be `interpreter`, launches, and reads back.
 absl::StatusOr<Buffers> Run(const KernelCase& test, std::string_view target);
+// The same for a program that was compiled some other way that its target's device can run.
+absl::StatusOr<Buffers> Run(const KernelCase& test, const compiler::Program& program);
 
 // Both name the first differences.
 absl::Status CheckExpectations(const KernelCase& test, const Buffers& actual);
