@@ -1,0 +1,73 @@
+load("//backends/api:plugin.bzl", "argot_plugin")
+load("//tools/build:embed.bzl", "cc_embed")
+
+argot_plugin(
+    name = "cpu",
+    srcs = [
+        "device.cc",
+        "device.h",
+        "plugin.cc",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":compile",
+        ":loaded_object",
+        "//backends/api:builtin",
+        "//backends/cpu/launch:launcher",
+        "//backends/llvm:elementwise",
+    ],
+)
+
+cc_library(
+    name = "loaded_object",
+    srcs = ["loaded_object.cc"],
+    hdrs = ["loaded_object.h"],
+    visibility = [":__subpackages__"],
+    deps = [
+        "//backends/api:sdk",
+        "@llvm//:x86",
+    ],
+)
+
+cc_library(
+    name = "compile",
+    srcs = [
+        "architecture.cc",
+        "compile.cc",
+    ] + glob(
+        ["codegen/*"],
+        exclude = ["codegen/soft_float.cc"],
+    ),
+    hdrs = [
+        "architecture.h",
+        "compile.h",
+    ],
+    deps = [
+        ":soft_float_bitcode",
+        "//backends/api:sdk",
+        "//backends/cpu/analysis",
+        "//backends/cpu/launch:abi",
+        "//backends/llvm:elementwise",
+        "//backends/llvm:unit",
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:function_ref",
+        "@llvm//:x86",
+    ],
+)
+
+genrule(
+    name = "soft_float",
+    srcs = ["codegen/soft_float.cc"],
+    outs = ["soft_float.bc"],
+    cmd = "$(CC) --no-default-config -std=c++20 -Wall -Wextra -Werror -O2 -fPIC -ffreestanding " +
+          "-fno-exceptions -ffp-contract=off -emit-llvm -c $< -o $@",
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+)
+
+cc_embed(
+    name = "soft_float_bitcode",
+    files = {"SoftFloatBitcode": ":soft_float"},
+    namespace = "argot::cpu",
+)

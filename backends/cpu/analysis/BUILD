@@ -1,0 +1,17 @@
+package(default_visibility = ["//backends/cpu:__subpackages__"])
+
+# What the code generator knows of a kernel before it starts. It needs no LLVM.
+cc_library(
+    name = "analysis",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:inlined_vector",
+    ],
+)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ir/module.h"
+#include "support/id.h"
+
+namespace argot::cpu {
+
+// What some code does, with all that it calls.
+struct Usage {
+  Usage& operator+=(const Usage& other);
+
+  bool barrier = false;
+  bool group_memory = false;
+  bool waves = false;       // Anything that can tell a wave's size.
+  bool position_x = false;  // Where along x a group starts, or an invocation is in its group.
+  // A rough count of the instructions that one wave runs. It guesses at trip counts.
+  double work = 0;
+};
+
+// Computes each function's usage once.
+class UsageTable {
+ public:
+  explicit UsageTable(const ir::Module& module)
+      : module_(module), functions_(module.functions.size()) {}
+
+  const Usage& Of(ir::FunctionId function) { return Of(function, module_[function].body); }
+  const Usage& Of(ir::FunctionId function, ir::BlockId block);
+
+ private:
+  Usage Scan(ir::FunctionId id, ir::BlockId block);
+
+  const ir::Module& module_;
+  IdVector<ir::FunctionId, IdVector<ir::BlockId, Usage>> functions_;
+};
+
+}  // namespace argot::cpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "backends/cpu/analysis/shape.h"
+#include "backends/cpu/analysis/usage.h"
+#include "ir/module.h"
+
+namespace argot::cpu {
+
+inline constexpr uint32_t kDefaultWaveSize = 32;
+
+constexpr bool IsWaveSize(uint32_t lanes) {
+  return lanes == 8 || lanes == 16 || lanes == 32 || lanes == 64;
+}
+
+// How a kernel's invocations become lanes.
+struct WavePlan {
+  uint32_t invocations() const { return group_size[0] * group_size[1] * group_size[2]; }
+  uint32_t waves() const { return (invocations() + lanes - 1) / lanes; }
+  // The distance in local_index between neighbours along `axis`.
+  uint32_t pitch(uint32_t axis) const;
+  // Of an opcode whose typing is kPosition.
+  Shape PositionShape(ir::Op op, uint32_t axis) const;
+
+  std::array<uint32_t, 3> group_size = {1, 1, 1};
+  uint32_t lanes = kDefaultWaveSize;
+  // If set, a wave runs along one row of the dispatch, across neighbouring groups. If not, it holds
+  // consecutive invocations of one group.
+  bool packs_groups = false;
+};
+
+struct WaveOptions {
+  uint32_t wave_size = 0;  // For a kernel that uses waves and states no size.
+  uint32_t lanes = 0;      // For a kernel that doesn't use waves; 0 picks the fastest.
+};
+
+WavePlan PlanWaves(const ir::EntryPoint& entry, const Usage& usage, const WaveOptions& options);
+
+}  // namespace argot::cpu

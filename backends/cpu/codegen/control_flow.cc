@@ -1,0 +1,390 @@
+#include "backends/cpu/codegen/control_flow.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <vector>
+
+#include "backends/cpu/codegen/values.h"
+#include "backends/llvm/elementwise.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+namespace argot::cpu {
+namespace {
+
+using ir::BlockId;
+using ir::InstId;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+
+// An arm with no more leaves than this to compute costs less than a mispredicted skip.
+constexpr uint64_t kMaxUnskippedWork = 12;
+
+class FunctionEmitter {
+ public:
+  FunctionEmitter(Kernel& kernel, const Variant& variant)
+      : kernel_(kernel),
+        variant_(variant),
+        function_(kernel.module()[variant.function]),
+        b_(*kernel.FunctionFor(variant), kernel.plan().lanes, kernel.program().capabilities),
+        values_(kernel, variant, b_) {
+    b_.setFastMathFlags(llvmgen::FlagsFor(kernel.program().fp_mode));
+  }
+
+  void Emit() {
+    const WavePlan& plan = kernel_.plan();
+    const bool is_root = &variant_ == &kernel_.root();
+    mask_ = b_.function().getArg(kMask);
+    if (is_root && !plan.packs_groups && plan.invocations() % plan.lanes == 0) mask_ = b_.AllOn();
+    Parts arguments;
+    for (const Shape shape : ShapesOf(function_.params())) {
+      arguments.push_back(Lanes::Of(shape, b_.function().getArg(kContextSize + arguments.size())));
+    }
+    values_.Bind(function_.params(), arguments);
+
+    const Place end = {Place::kReturn};
+    Open(end, kernel_.leaves().Of(function_.result));
+    EmitBlock(function_.body);
+    b_.Enter(targets_.at(end).block);
+    Value* result =
+        is_root ? b_.getInt32(kDone) : llvm::Constant::getNullValue(b_.function().getReturnType());
+    const Parts parts = Read(targets_.at(end).values);
+    for (uint32_t i = 0; i < parts.size(); ++i) {
+      result = b_.CreateInsertValue(result, b_.Carrier(parts[i].shape, parts[i]), i);
+    }
+    b_.CreateRet(result);
+
+    llvm::DominatorTree dominators(b_.function());
+    llvm::PromoteMemToReg(allocas_, dominators);
+    llvm::removeUnreachableBlocks(b_.function());
+  }
+
+ private:
+  // Carries a leaf or a mask between blocks, until the end makes phis of it.
+  struct Slot {
+    Shape shape;
+    llvm::AllocaInst* memory;
+  };
+  using Slots = std::vector<Slot>;
+
+  struct Target {
+    BasicBlock* block = nullptr;
+    Value* entry_mask = nullptr;
+    Slots mask = {};  // The lanes that have arrived, if they may be fewer than `entry_mask`.
+    Slots values = {};
+    int loop_depth = 0;
+    bool may_hold_lanes = false;
+  };
+
+  struct Loop {
+    BasicBlock* header;
+    Slots mask;  // If it may shrink.
+    Slots parameters;
+  };
+
+  std::vector<Shape> ShapesOf(std::span<const InstId> values) const {
+    std::vector<Shape> all;
+    for (const InstId id : values) std::ranges::copy(variant_.shapes(id), std::back_inserter(all));
+    return all;
+  }
+  std::vector<Leaf> LeavesOf(std::span<const InstId> values) const {
+    std::vector<Leaf> all;
+    for (const InstId id : values) {
+      std::ranges::copy(kernel_.leaves().Of(function_[id].type), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  // ---- Slots ----
+
+  // They start as zero, so that no lane ever holds an undefined value.
+  Slots NewSlots(std::span<const Shape> shapes, std::span<const Leaf> leaves) {
+    Slots slots;
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      llvm::Type* type = b_.CarrierType(shapes[i], leaves[i].kind);
+      allocas_.push_back(b_.Allocate(type));
+      b_.CreateStore(llvm::Constant::getNullValue(type), allocas_.back());
+      slots.push_back({shapes[i], allocas_.back()});
+    }
+    return slots;
+  }
+  Slots NewMaskSlot() {
+    return NewSlots(std::array{Shape::Varying()}, std::array{Leaf{ir::TypeKind::kBool, 0}});
+  }
+  Value* Read(const Slot& slot) {
+    return b_.CreateLoad(slot.memory->getAllocatedType(), slot.memory);
+  }
+  Parts Read(const Slots& slots) {
+    Parts parts;
+    for (const Slot& slot : slots) parts.push_back(Lanes::Of(slot.shape, Read(slot)));
+    return parts;
+  }
+  void Write(const Slots& slots, std::span<const Lanes> parts) {
+    for (size_t i = 0; i < slots.size(); ++i) {
+      b_.CreateStore(b_.Carrier(slots[i].shape, parts[i]), slots[i].memory);
+    }
+  }
+  void WriteMask(const Slots& slot, Value* mask) { Write(slot, std::array{Lanes::Varying(mask)}); }
+
+  // ---- Joins ----
+
+  void Open(Place place, std::span<const Leaf> leaves) {
+    const Join& join = variant_.join(place);
+    targets_[place] = {.block = b_.NewBlock(),
+                       .entry_mask = mask_,
+                       .mask = join.leaks ? NewMaskSlot() : Slots(),
+                       .values = NewSlots(join.shapes, leaves),
+                       .loop_depth = loop_depth_};
+  }
+
+  // Records that the lanes of `mask` have reached `place` with `parts`.
+  void Deliver(Place place, Value* mask, const Parts& parts) {
+    const Join& join = variant_.join(place);
+    Target& target = targets_.at(place);
+    const bool has_company =
+        join.gathers && (target.may_hold_lanes || loop_depth_ > target.loop_depth);
+    target.may_hold_lanes = true;
+    if (join.leaks) {
+      WriteMask(target.mask, has_company ? b_.CreateOr(Read(target.mask[0]), mask) : mask);
+    }
+    Parts merged = parts;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (!has_company || !join.blends[i]) continue;
+      Value* arriving = b_.Vector(parts[i]);
+      merged[i] = Lanes::Varying(b_.Blend(mask, arriving, Read(target.values[i])));
+    }
+    Write(target.values, merged);
+  }
+
+  BasicBlock* BlockOf(Place place) const {
+    return targets_.at(place ? place : Place{Place::kReturn}).block;
+  }
+
+  // Goes on at `place`, with `values` bound to what was passed. False if no lane ever gets there.
+  bool Arrive(Place place, std::span<const InstId> values) {
+    const Join& join = variant_.join(place);
+    const Target& target = targets_.at(place);
+    b_.Enter(target.block);
+    if (!join.is_reached) {
+      b_.CreateBr(BlockOf(join.if_empty));
+      return false;
+    }
+    mask_ = join.leaks ? Read(target.mask[0]) : target.entry_mask;
+    if (join.if_empty) SkipIfEmpty(BlockOf(join.if_empty));
+    values_.Bind(values, Read(target.values));
+    return true;
+  }
+
+  void SkipIfEmpty(BasicBlock* to) {
+    BasicBlock* onward = b_.NewBlock();
+    b_.CreateCondBr(b_.Any(mask_), onward, to);
+    b_.Enter(onward);
+  }
+
+  // ---- Constructs ----
+
+  void EmitBlock(BlockId block) {
+    for (const InstId id : function_[block].insts) {
+      const Op op = function_[id].op;
+      if (ir::IsConstruct(op)) {
+        if (!EmitConstruct(id)) return;
+      } else if (op == Op::kRepeat) {
+        EmitRepeat(id);
+      } else if (op == Op::kUnreachable) {
+        b_.CreateBr(BlockOf(variant_.stops[id]));
+      } else if (ir::IsTerminator(op)) {
+        const Place target = TargetOf(function_, id);
+        Deliver(target, mask_, values_.Get(function_.operands(id)));
+        b_.CreateBr(BlockOf(variant_.stops[id] ? variant_.stops[id] : target));
+      } else {
+        values_.Emit(id, mask_);
+      }
+    }
+  }
+
+  bool EmitConstruct(InstId id) {
+    const Op op = function_[id].op;
+    const Place exit = {Place::kExit, id};
+    Open(exit, LeavesOf(function_.results(id)));
+    if (op == Op::kScope) {
+      EmitBlock(function_.blocks(id)[0]);
+    } else if (op == Op::kLoop) {
+      EmitLoop(id);
+    } else if (variant_.splits[id]) {
+      EmitMaskedArms(id);
+    } else {
+      EmitBranch(id);
+    }
+    if (variant_.splits[id] || (op == Op::kLoop && variant_.IsDivergent(id))) {
+      kernel_.Remark(ARGOT_REMARK_ANALYSIS, function_[id].loc,
+                     op == Op::kLoop ? "lanes may leave this loop at different times"
+                                     : "lanes may take different sides of this branch");
+    }
+    return Arrive(exit, function_.results(id));
+  }
+
+  llvm::ConstantInt* CaseNumber(ir::ConstantId number) {
+    return llvm::cast<llvm::ConstantInt>(values_.GetScalar(number).first);
+  }
+
+  void EmitBranch(InstId id) {
+    const std::span<const BlockId> arms = function_.blocks(id);
+    Value* selector = values_.GetScalar(function_.operand(id, 0)).first;
+    std::vector<BasicBlock*> blocks(arms.size());
+    std::ranges::generate(blocks, [&] { return b_.NewBlock(); });
+    if (function_[id].op == Op::kIf) {
+      b_.CreateCondBr(selector, blocks[0], blocks[1]);
+    } else {
+      llvm::SwitchInst* branch = b_.CreateSwitch(selector, blocks.back());
+      for (size_t i = 0; i < arms.size(); ++i) {
+        for (const ir::ConstantId number : function_[arms[i]].cases) {
+          branch->addCase(CaseNumber(number), blocks[i]);
+        }
+      }
+    }
+    Value* mask = mask_;
+    for (size_t i = 0; i < arms.size(); ++i) {
+      mask_ = mask;
+      b_.Enter(blocks[i]);
+      EmitBlock(arms[i]);
+    }
+  }
+
+  // For each arm, the lanes that would take it.
+  Values ArmConditions(InstId id) {
+    Value* selector = b_.Vector(values_.GetScalar(function_.operand(id, 0)));
+    if (function_[id].op == Op::kIf) return {selector, b_.CreateNot(selector)};
+    Value* none = llvm::Constant::getNullValue(mask_->getType());
+    Value* listed = none;
+    Values conditions;
+    for (const BlockId arm : function_.blocks(id)) {
+      Value* takes = none;
+      for (const ir::ConstantId number : function_[arm].cases) {
+        takes = b_.CreateOr(b_.CreateICmpEQ(selector, b_.Splat(CaseNumber(number))), takes);
+      }
+      conditions.push_back(takes);
+      listed = b_.CreateOr(takes, listed);
+    }
+    conditions.back() = b_.CreateNot(listed);
+    return conditions;
+  }
+
+  // Whether it is safe, and quicker, to run `block` without asking if any lane is on.
+  bool IsCheap(BlockId block) const {
+    uint64_t work = 0;
+    for (const InstId id : function_[block].insts) {
+      const Op op = function_[id].op;
+      if (ir::IsTerminator(op) || op == Op::kConstruct || op == Op::kInsert || op == Op::kExtract) {
+        continue;
+      }
+      if (!ir::IsElementwise(op) || op == Op::kDiv || op == Op::kRem || op == Op::kSqrt)
+        return false;
+      work += variant_.shapes(id).size();
+    }
+    return work <= kMaxUnskippedWork;
+  }
+
+  void EmitMaskedArms(InstId id) {
+    const std::span<const BlockId> arms = function_.blocks(id);
+    const Values conditions = ArmConditions(id);
+    // Cheap arms go first, which leaves blending to those that may be skipped. Arms with a barrier
+    // go last, since it waits for the lanes that return from the others.
+    std::vector<std::pair<int, size_t>> order;
+    for (size_t i = 0; i < arms.size(); ++i) {
+      const bool waits = kernel_.program().usage.Of(variant_.function, arms[i]).barrier;
+      order.emplace_back(IsCheap(arms[i]) ? 0 : waits ? 2 : 1, i);
+    }
+    std::ranges::sort(order);
+
+    Value* mask = mask_;
+    for (const auto& [rank, i] : order) {
+      BasicBlock* end = b_.NewBlock();
+      targets_[{Place::kArmEnd, id}].block = end;
+      mask_ = b_.Both(mask, conditions[i]);
+      if (rank != 0) SkipIfEmpty(end);
+      EmitBlock(arms[i]);
+      b_.Enter(end);
+    }
+    b_.CreateBr(BlockOf({Place::kExit, id}));
+  }
+
+  void EmitLoop(InstId id) {
+    const BlockId body = function_.blocks(id)[0];
+    const BlockId continuing = function_.blocks(id)[1];
+    const std::vector<InstId>& parameters = function_[body].params;
+    const Join& exit = variant_.join({Place::kExit, id});
+    const Loop& loop =
+        loops_[id] = {b_.NewBlock(), exit.gathers || exit.leaks ? NewMaskSlot() : Slots(),
+                      NewSlots(ShapesOf(parameters), LeavesOf(parameters))};
+    WriteMask(loop.mask, mask_);
+    Write(loop.parameters, values_.Get(function_.operands(id)));
+    b_.CreateBr(loop.header);
+
+    ++loop_depth_;
+    b_.Enter(loop.header);
+    if (!loop.mask.empty()) mask_ = Read(loop.mask[0]);
+    values_.Bind(parameters, Read(loop.parameters));
+    Open({Place::kContinuing, id}, LeavesOf(function_[continuing].params));
+    EmitBlock(body);
+    if (Arrive({Place::kContinuing, id}, function_[continuing].params)) EmitBlock(continuing);
+    --loop_depth_;
+  }
+
+  void EmitRepeat(InstId id) {
+    const InstId construct = function_[id].target();
+    const Loop& loop = loops_.at(construct);
+    const Place exit = {Place::kExit, construct};
+    const std::span<const ir::Value> operands = function_.operands(id);
+    const size_t carried = function_[function_.blocks(construct)[0]].params.size();
+    const Lanes again = values_.GetScalar(operands[0]);
+    const Parts results = values_.Get(operands.subspan(1 + carried));
+    Write(loop.parameters, values_.Get(operands.subspan(1, carried)));
+
+    llvm::Instruction* back_edge = nullptr;
+    if (kernel_.module().AsInteger(operands[0]) == 1) {
+      WriteMask(loop.mask, mask_);
+      back_edge = b_.CreateBr(loop.header);
+    } else if (variant_.splits[id]) {
+      Value* stays = b_.Vector(again);
+      Deliver(exit, b_.Both(mask_, b_.CreateNot(stays)), results);
+      mask_ = b_.Both(mask_, stays);
+      WriteMask(loop.mask, mask_);
+      back_edge = b_.CreateCondBr(b_.Any(mask_), loop.header, BlockOf(exit));
+    } else {
+      BasicBlock* leave = b_.NewBlock();
+      WriteMask(loop.mask, mask_);
+      back_edge = b_.CreateCondBr(again.first, loop.header, leave);
+      b_.Enter(leave);
+      Deliver(exit, mask_, results);
+      b_.CreateBr(BlockOf(exit));
+    }
+    if (static_cast<ir::Unroll>(function_[construct].imm) == ir::Unroll::kNever) {
+      b_.ForbidUnrolling(back_edge);
+    }
+  }
+
+  Kernel& kernel_;
+  const Variant& variant_;
+  const ir::Function& function_;
+  WaveBuilder b_;
+  ValueEmitter values_;
+
+  Value* mask_ = nullptr;  // Empty only in a cheap arm.
+  int loop_depth_ = 0;
+  std::map<Place, Target> targets_;
+  std::map<InstId, Loop> loops_;
+  std::vector<llvm::AllocaInst*> allocas_;
+};
+
+}  // namespace
+
+llvm::Function& EmitWaveFunction(Kernel& kernel) {
+  llvm::Function& wave = *kernel.FunctionFor(kernel.root());
+  while (const Variant* variant = kernel.NextToDefine()) FunctionEmitter(kernel, *variant).Emit();
+  return wave;
+}
+
+}  // namespace argot::cpu

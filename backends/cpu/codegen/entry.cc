@@ -1,0 +1,223 @@
+#include "backends/cpu/codegen/entry.h"
+
+#include <array>
+#include <cstddef>
+#include <numeric>
+
+#include "backends/cpu/codegen/positions.h"
+#include "backends/cpu/codegen/wave_builder.h"
+#include "backends/cpu/launch/abi.h"
+#include "llvm/IR/Module.h"
+
+namespace argot::cpu {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Value;
+
+// Keeps a position within a run of packed groups far from overflow.
+constexpr uint32_t kMaxRunInvocations = 1 << 30;
+
+class EntryEmitter {
+ public:
+  EntryEmitter(Kernel& kernel, llvm::Function& entry, llvm::Function& wave, const Regions& regions)
+      : kernel_(kernel),
+        plan_(kernel.plan()),
+        wave_(wave),
+        regions_(regions),
+        b_(entry, plan_.lanes, kernel.program().capabilities) {
+    context_[kDispatch] = entry.getArg(0);
+    context_[kGroupMemory] = entry.getArg(3);
+    context_[kFrame] = b_.CreatePtrAdd(entry.getArg(3), b_.getInt64(kernel.group_bytes()));
+    context_[kRunOffset] = context_[kRegion] = b_.getInt32(0);
+  }
+
+  void Emit() {
+    Value* first = b_.function().getArg(1);
+    Value* end = b_.function().getArg(2);
+    b_.When(b_.CreateICmpULT(first, end), [&] { ForEachGroup(first, b_.CreateSub(end, first)); });
+    b_.CreateRetVoid();
+  }
+
+ private:
+  using Arguments = std::array<Value*, kRegion + 1>;
+
+  Value* Umin(Value* x, Value* y) { return b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, x, y); }
+  Value* Wide(Value* x) { return b_.CreateZExt(x, b_.getInt64Ty()); }
+  Value* Narrow(Value* x) { return b_.CreateTrunc(x, b_.getInt32Ty()); }
+
+  // Divides once, then counts along x and carries into y and z.
+  void ForEachGroup(Value* first, Value* count) {
+    Value* width = LoadGroupCount(b_, context_[kDispatch], 0);
+    Value* height = LoadGroupCount(b_, context_[kDispatch], 1);
+    Value* row = b_.CreateUDiv(first, Wide(width));
+    const Values initial = {Narrow(b_.CreateURem(first, Wide(width))),
+                            Narrow(b_.CreateURem(row, Wide(height))),
+                            Narrow(b_.CreateUDiv(row, Wide(height))), count};
+    BasicBlock* header = b_.NewBlock();
+    BasicBlock* before = b_.CreateBr(header)->getParent();
+    b_.Enter(header);
+    std::array<llvm::PHINode*, 4> state = {};
+    for (size_t i = 0; i < state.size(); ++i) {
+      state[i] = b_.CreatePHI(initial[i]->getType(), 2);
+      state[i]->addIncoming(initial[i], before);
+    }
+    const auto [x, y, z, left] = state;
+    context_[kGroupY] = y;
+    context_[kGroupZ] = z;
+
+    Value* most =
+        Umin(b_.CreateSub(width, x), b_.getInt32(kMaxRunInvocations / plan_.group_size[0]));
+    Value* run = Narrow(Umin(Wide(most), left));
+    if (plan_.packs_groups) {
+      context_[kGroupX] = x;
+      RunPacked(run);
+    } else {
+      b_.Count(run, 1, [&](Value* i) {
+        context_[kGroupX] = b_.CreateAdd(x, i);
+        RunGroup();
+      });
+    }
+
+    Value* next_x = b_.CreateAdd(x, run);
+    Value* row_ends = b_.CreateICmpEQ(next_x, width);
+    Value* next_y = b_.CreateAdd(y, b_.CreateZExt(row_ends, b_.getInt32Ty()));
+    Value* plane_ends = b_.CreateICmpEQ(next_y, height);
+    const Values next = {b_.CreateSelect(row_ends, b_.getInt32(0), next_x),
+                         b_.CreateSelect(plane_ends, b_.getInt32(0), next_y),
+                         b_.CreateAdd(z, b_.CreateZExt(plane_ends, b_.getInt32Ty())),
+                         b_.CreateSub(left, Wide(run))};
+    for (size_t i = 0; i < state.size(); ++i) state[i]->addIncoming(next[i], b_.GetInsertBlock());
+    BasicBlock* after = b_.NewBlock();
+    b_.ForbidUnrolling(b_.CreateCondBr(b_.CreateIsNotNull(next.back()), header, after));
+    b_.Enter(after);
+  }
+
+  // The lanes that are below `count` when lane 0 is at `first`.
+  Value* MaskBelow(Value* first, Value* count) {
+    return b_.CreateICmpSLT(b_.Steps(b_.getInt32Ty()), b_.Splat(b_.CreateSub(count, first)));
+  }
+
+  void RunPacked(Value* groups) {
+    const uint32_t width = plan_.group_size[0];
+    Value* length = b_.CreateMul(groups, b_.getInt32(width));
+    b_.Count(b_.getInt32(plan_.invocations()), width, [&](Value* row) {
+      b_.Count(length, plan_.lanes, [&](Value* offset) {
+        Arguments arguments = context_;
+        arguments[kFirstIndex] = row;
+        arguments[kRunOffset] = offset;
+        arguments[kMask] = MaskBelow(offset, length);
+        b_.CreateCall(&wave_, arguments);
+      });
+    });
+  }
+
+  void ForEachWave(absl::FunctionRef<void(Value*)> body) {
+    b_.Count(b_.getInt32(plan_.waves()), 1, body);
+  }
+
+  Value* RunWave(Value* wave, Value* region) {
+    Arguments arguments = context_;
+    arguments[kFirstIndex] = b_.CreateNUWMul(wave, b_.getInt32(plan_.lanes));
+    arguments[kMask] = MaskBelow(arguments[kFirstIndex], b_.getInt32(plan_.invocations()));
+    arguments[kRegion] = region;
+    if (kernel_.has_regions()) {
+      Value* offset = b_.CreateMul(Wide(wave), b_.getInt64(kernel_.frame_bytes()));
+      arguments[kFrame] = b_.CreatePtrAdd(context_[kFrame], offset);
+    }
+    return b_.CreateCall(&wave_, arguments);
+  }
+
+  void RunGroup() {
+    if (regions_.count == 1)
+      return ForEachWave([&](Value* wave) { RunWave(wave, b_.getInt32(0)); });
+
+    // Each wave waits to run some region, or is done. The earliest such region runs next, for the
+    // waves that wait for it, which in a correct kernel are all that have not returned.
+    llvm::Type* word = b_.getInt32Ty();
+    Value* waiting = b_.Allocate(llvm::ArrayType::get(word, plan_.waves()));
+    Value* next = b_.Allocate(word);
+    const auto run_region = [&](Value* region, bool is_first) {
+      b_.CreateStore(b_.getInt32(kDone), next);
+      ForEachWave([&](Value* wave) {
+        Value* state = b_.CreateGEP(word, waiting, wave);
+        Value* is_due =
+            is_first ? b_.getTrue() : b_.CreateICmpEQ(b_.CreateLoad(word, state), region);
+        b_.When(is_due, [&] { b_.CreateStore(RunWave(wave, region), state); });
+        Value* earliest = b_.CreateLoad(word, next);
+        b_.CreateStore(Umin(earliest, b_.CreateLoad(word, state)), next);
+      });
+    };
+    run_region(b_.getInt32(0), true);
+
+    BasicBlock* header = b_.NewBlock();
+    BasicBlock* done = b_.NewBlock();
+    b_.CreateBr(header);
+    b_.Enter(header);
+    Value* region = b_.CreateLoad(word, next);
+    const auto run_from = [&](BasicBlock* block, Value* which) {
+      b_.Enter(block);
+      run_region(which, false);
+      b_.CreateBr(header);
+    };
+    if (regions_.are_separable) {
+      // Inlining a call with a constant region copies only that region's code.
+      llvm::SwitchInst* branch = b_.CreateSwitch(region, done);
+      for (uint32_t i = 1; i < regions_.count; ++i) {
+        BasicBlock* block = b_.NewBlock();
+        branch->addCase(b_.getInt32(i), block);
+        run_from(block, b_.getInt32(i));
+      }
+    } else {
+      BasicBlock* block = b_.NewBlock();
+      b_.CreateCondBr(b_.CreateICmpEQ(region, b_.getInt32(kDone)), done, block);
+      run_from(block, region);
+    }
+    b_.Enter(done);
+  }
+
+  Kernel& kernel_;
+  const WavePlan& plan_;
+  llvm::Function& wave_;
+  Regions regions_;
+  WaveBuilder b_;
+  Arguments context_ = {};
+};
+
+void Describe(Kernel& kernel, llvm::Function& entry) {
+  const WavePlan& plan = kernel.plan();
+  const uint32_t grain =
+      plan.packs_groups ? plan.lanes / std::gcd(plan.lanes, plan.group_size[0]) : 1;
+  const uint64_t waves = plan.packs_groups ? plan.invocations() * grain / plan.lanes : plan.waves();
+  const auto work = static_cast<uint64_t>(kernel.program().usage.Of(kernel.entry().function).work);
+
+  llvm::IRBuilder<> b(entry.getContext());
+  static_assert(offsetof(ArgotCpuKernel, run) == 40 && sizeof(ArgotCpuKernel) == 48);
+  llvm::Constant* description = llvm::ConstantStruct::getAnon(
+      {b.getInt32(ARGOT_CPU_ABI_VERSION), b.getInt32(plan.lanes), b.getInt32(plan.group_size[0]),
+       b.getInt32(plan.group_size[1]), b.getInt32(plan.group_size[2]), b.getInt32(grain),
+       b.getInt64(kernel.scratch_bytes()), b.getInt64(work * waves), &entry});
+  auto* global = new llvm::GlobalVariable(kernel.program().output, description->getType(), true,
+                                          llvm::GlobalValue::ExternalLinkage, description,
+                                          "argot_kernel_" + kernel.entry().name);
+  global->setAlignment(llvm::Align(alignof(ArgotCpuKernel)));
+}
+
+}  // namespace
+
+void EmitEntry(Kernel& kernel, llvm::Function& wave, const Regions& regions) {
+  llvm::IRBuilder<> b(wave.getContext());
+  llvm::FunctionType* type = llvm::FunctionType::get(
+      b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
+  llvm::Function& entry = *kernel.NewFunction(type, "argot_run_" + kernel.entry().name);
+  entry.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  entry.addDereferenceableParamAttr(0, sizeof(ArgotCpuDispatch));
+  entry.addParamAttr(3, llvm::Attribute::getWithAlignment(
+                            entry.getContext(), llvm::Align(ARGOT_CPU_SCRATCH_ALIGNMENT)));
+  wave.setLinkage(llvm::GlobalValue::InternalLinkage);
+  if (regions.are_separable) wave.addFnAttr(llvm::Attribute::AlwaysInline);
+  EntryEmitter(kernel, entry, wave, regions).Emit();
+  Describe(kernel, entry);
+}
+
+}  // namespace argot::cpu

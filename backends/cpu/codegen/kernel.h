@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "argot/backend.hpp"
+#include "backends/cpu/analysis/divergence.h"
+#include "backends/cpu/analysis/usage.h"
+#include "backends/cpu/architecture.h"
+#include "ir/module.h"
+
+namespace llvm {
+class Constant;
+class Function;
+class FunctionType;
+class Module;
+}  // namespace llvm
+
+namespace argot::cpu {
+
+// The parameters that each generated function starts with. Its own follow, leaf by leaf.
+enum Context : uint8_t {
+  kDispatch,     // The ArgotCpuDispatch.
+  kGroupMemory,  // The group's part of the scratch.
+  kFrame,        // The wave's part: large variables, and what lives across a barrier.
+  kGroupX,       // If groups are packed, the first of a run of them.
+  kGroupY,
+  kGroupZ,
+  kFirstIndex,  // Lane 0's local_index. If groups are packed, that of the row's start.
+  kRunOffset,   // If groups are packed, how far along the run lane 0 is.
+  kMask,
+  kContextSize,
+  // The entry point's function takes the region to run, and returns the next one or kDone.
+  kRegion = kContextSize,
+};
+inline constexpr uint32_t kDone = ~uint32_t{0};
+
+// Hands out places in a block of memory.
+class Layout {
+ public:
+  uint64_t Add(uint64_t bytes);
+  // Rounded up, so that blocks can follow each other.
+  uint64_t size() const;
+
+ private:
+  uint64_t size_ = 0;
+};
+
+// What all the kernels of one compilation share.
+struct Program {
+  backend::Host& host;
+  const ir::Module& module;
+  llvm::Module& output;
+  Capabilities capabilities;
+  backend::FpMode fp_mode;
+  bool unchecked;
+  UsageTable usage{module};
+  absl::flat_hash_map<ir::GlobalId, llvm::Constant*> tables = {};
+};
+
+// What the functions generated for one entry point share.
+class Kernel {
+ public:
+  Kernel(Program& program, const ir::EntryPoint& entry, const WavePlan& plan);
+
+  Program& program() const { return program_; }
+  const ir::Module& module() const { return program_.module; }
+  const ir::EntryPoint& entry() const { return entry_; }
+  const WavePlan& plan() const { return divergence_.plan(); }
+  const Leaves& leaves() const { return divergence_.leaves(); }
+  const Variant& root() const { return root_; }
+  // Whether waves have to wait for each other. A lone wave passes its barriers at once.
+  bool has_regions() const {
+    return program_.usage.Of(entry_.function).barrier && plan().waves() > 1;
+  }
+
+  // Declares the function for `variant`, and queues it to be defined.
+  llvm::Function* FunctionFor(const Variant& variant);
+  // Null when none is left.
+  const Variant* NextToDefine();
+  llvm::Function* NewFunction(llvm::FunctionType* type, std::string_view name) const;
+
+  // Where a parameter starts among the dispatch's arguments.
+  uint32_t ArgumentIndex(ir::GlobalId parameter) const { return arguments_.at(parameter); }
+  uint32_t argument_count() const { return argument_count_; }
+  bool has_coherent_buffers() const { return has_coherent_buffers_; }
+  uint64_t GroupOffset(ir::GlobalId variable);
+  llvm::Constant* Table(ir::GlobalId constant);
+  // Whether a variable of this size still fits the stack. If so, it is counted.
+  bool ReserveStack(uint64_t bytes);
+
+  // These take the location that is to blame if a limit is passed.
+  uint64_t AddToFrame(uint64_t bytes, SourceLoc loc);
+  uint64_t frame_bytes() const { return frame_.size(); }
+  uint64_t group_bytes() const { return group_memory_.size(); }
+  uint64_t scratch_bytes() const;
+
+  void Remark(uint32_t kind, SourceLoc loc, std::string_view message) const;
+
+  // Accesses in the code that need an address for each lane.
+  uint32_t gathers = 0;
+  uint32_t scatters = 0;
+
+ private:
+  void CheckScratch(SourceLoc loc) const;
+
+  Program& program_;
+  const ir::EntryPoint& entry_;
+  Divergence divergence_;
+  const Variant& root_;
+  absl::flat_hash_map<const Variant*, llvm::Function*> functions_;
+  std::deque<const Variant*> undefined_;
+  absl::flat_hash_map<ir::GlobalId, uint32_t> arguments_;
+  uint32_t argument_count_ = 0;
+  bool has_coherent_buffers_ = false;
+  absl::flat_hash_map<ir::GlobalId, uint64_t> group_offsets_;
+  Layout group_memory_;
+  Layout frame_;
+  uint64_t stack_bytes_ = 0;
+};
+
+}  // namespace argot::cpu

@@ -1,0 +1,357 @@
+#include "backends/cpu/codegen/memory.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "llvm/IR/Module.h"
+
+namespace argot::cpu {
+namespace {
+
+using ir::AddressSpace;
+using ir::TypeKind;
+using llvm::Value;
+using ShuffleMask = llvm::SmallVector<int, 64>;
+
+// The most scalars that one access moves for each lane, and the widest stride, in scalars, at which
+// whole vectors and shuffles beat a gather.
+constexpr uint32_t kMaxRun = 4;
+// The host's buffers, and addresses, may be aligned to anything.
+constexpr llvm::Align kUnaligned;
+
+// One access, to `count` scalars of one type that are neighbours in memory.
+class Run {
+ public:
+  Run(WaveBuilder& b, const Pointer& pointer, std::span<const Leaf> leaves, Value* mask)
+      : b_(b),
+        pointer_(PointerToLeaf(b, pointer, leaves[0])),
+        mask_(mask),
+        is_bool_(leaves[0].kind == TypeKind::kBool),
+        type_(is_bool_ ? b.getInt32Ty() : b.LeafType(leaves[0].kind)),
+        size_(LeafSize(leaves[0].kind)) {
+    const size_t most = pointer.is_per_lane ? 1 : std::min<size_t>(leaves.size(), kMaxRun);
+    while (count_ < most &&
+           leaves[count_] == Leaf{leaves[0].kind, leaves[0].offset + uint64_t{count_} * size_}) {
+      ++count_;
+    }
+    const std::optional<int64_t> stride = StrideOf(pointer_);
+    if (stride && *stride % size_ == 0) stride_ = *stride / size_;
+    b.ReleaseTemporaries();
+  }
+
+  uint32_t count() const { return count_; }
+
+  Access Load(Parts& parts) {
+    Values values;
+    Access access = Access::kVector;
+    if (pointer_.is_uniform()) {
+      access = Access::kScalar;
+      values = LoadUniform();
+    } else if (stride_ == 0 || (stride_ && pitch() >= count_ && pitch() <= kMaxRun)) {
+      values = LoadStrided();
+    } else {
+      access = Access::kScattered;
+      values = Gather();
+    }
+    for (Value* value : values) {
+      // What a variable holds before it is written is arbitrary, but no check may be undone by it.
+      if (pointer_.space == AddressSpace::kFunction) value = b_.CreateFreeze(value);
+      if (is_bool_) value = b_.CreateIsNotNull(value);
+      parts.push_back(access == Access::kScalar ? Lanes::Uniform(value) : Lanes::Varying(value));
+    }
+    return access;
+  }
+
+  Access Store(std::span<const Lanes> values) {
+    Parts parts(values.begin(), values.end());
+    for (Lanes& part : parts) {
+      if (!is_bool_) break;
+      Value* value = b_.Carrier(part.shape, part);
+      part = Lanes::Of(part.shape, b_.CreateZExt(value, value->getType()->getWithNewType(type_)));
+    }
+    if (pointer_.is_uniform()) {
+      StoreUniform(parts);
+      return Access::kScalar;
+    }
+    if (stride_ && pitch() == count_) {
+      StoreStrided(parts);
+      return Access::kVector;
+    }
+    Scatter(parts);
+    return Access::kScattered;
+  }
+
+ private:
+  Value* Component(Value* address, uint32_t i) {
+    return i == 0 ? address : b_.CreatePtrAdd(address, b_.getInt64(uint64_t{i} * size_));
+  }
+  bool has(bool Capabilities::* feature) const { return b_.capabilities().*feature && size_ >= 4; }
+
+  // ---- One address ----
+
+  Values LoadScalars(Value* address) {
+    Values values;
+    for (uint32_t i = 0; i < count_; ++i) {
+      llvm::LoadInst* load = b_.CreateAlignedLoad(type_, Component(address, i), kUnaligned);
+      values.push_back(ir::IsImmutable(pointer_.space) ? MarkInvariant(load) : load);
+    }
+    return values;
+  }
+
+  Value* Zeros() {
+    llvm::Module& module = *b_.function().getParent();
+    llvm::Type* type = llvm::ArrayType::get(b_.getInt64Ty(), kMaxRun);
+    return module.getOrInsertGlobal("argot.zeros", type, [&] {
+      return new llvm::GlobalVariable(module, type, true, llvm::GlobalValue::PrivateLinkage,
+                                      llvm::Constant::getNullValue(type), "argot.zeros");
+    });
+  }
+
+  Values LoadUniform() {
+    const auto [address, is_valid] = UniformAddress(b_, pointer_);
+    return LoadScalars(is_valid == b_.getTrue() ? address
+                                                : b_.CreateSelect(is_valid, address, Zeros()));
+  }
+
+  void StoreUniform(const Parts& parts) {
+    const Address address = UniformAddress(b_, pointer_);
+    b_.When(address.is_valid, [&] {
+      for (uint32_t i = 0; i < count_; ++i) {
+        Value* value = b_.InHighestLane(parts[i], mask_);
+        b_.CreateAlignedStore(value, Component(address.pointer, i), kUnaligned);
+      }
+    });
+  }
+
+  // ---- One span of memory, with a slot of pitch() scalars for each lane ----
+
+  uint64_t pitch() const { return std::abs(stride_.value_or(0)); }
+  // The last slot ends with its lane's scalars.
+  uint32_t span() const { return (b_.lanes() - 1) * pitch() + count_; }
+  llvm::Type* SpanType() const { return llvm::FixedVectorType::get(type_, span()); }
+  // It maps slots back to lanes, too.
+  uint32_t SlotOf(uint32_t lane) const { return stride_ < 0 ? b_.lanes() - 1 - lane : lane; }
+
+  Value* SpanStart(Value* first) {
+    if (stride_ >= 0) return first;
+    return b_.CreatePtrAdd(first, b_.getInt64(-pitch() * size_ * (b_.lanes() - 1)));
+  }
+
+  Value* SpanMask() {
+    if (stride_ == 1) return mask_;
+    ShuffleMask lanes;
+    for (uint32_t i = 0; i < span(); ++i) {
+      lanes.push_back(static_cast<int>(i % pitch() < count_ ? SlotOf(i / pitch()) : b_.lanes()));
+    }
+    return b_.CreateShuffleVector(mask_, llvm::Constant::getNullValue(mask_->getType()), lanes);
+  }
+
+  Values SplitSpan(Value* whole) {
+    if (stride_ == 1) return {whole};
+    Values values;
+    for (uint32_t i = 0; i < count_; ++i) {
+      ShuffleMask places;
+      for (uint32_t lane = 0; lane < b_.lanes(); ++lane) {
+        places.push_back(static_cast<int>(SlotOf(lane) * pitch() + i));
+      }
+      values.push_back(b_.CreateShuffleVector(whole, places));
+    }
+    return values;
+  }
+
+  Value* JoinSpan(const Parts& parts) {
+    if (stride_ == 1) return b_.Vector(parts[0]);
+    const auto pair = [&](uint32_t i) {
+      ShuffleMask both(size_t{2} * b_.lanes());
+      std::iota(both.begin(), both.end(), 0);
+      Value* low = b_.Vector(parts[std::min(i, count_ - 1)]);
+      return b_.CreateShuffleVector(low, b_.Vector(parts[std::min(i + 1, count_ - 1)]), both);
+    };
+    ShuffleMask sources;
+    for (uint32_t i = 0; i < span(); ++i) {
+      sources.push_back(static_cast<int>(i % count_ * b_.lanes() + SlotOf(i / count_)));
+    }
+    Value* low = pair(0);
+    return b_.CreateShuffleVector(low, pair(2), sources);
+  }
+
+  Values LoadStrided() {
+    const StridedAddress address = AddressWithStride(b_, pointer_);
+    const auto whole = [&] {
+      if (stride_ != 0) {
+        return SplitSpan(b_.CreateAlignedLoad(SpanType(), SpanStart(address.first), kUnaligned));
+      }
+      Values values = LoadScalars(address.first);
+      for (Value*& value : values) value = b_.Splat(value);
+      return values;
+    };
+    const auto masked = [&] {
+      Value* start = SpanStart(address.first);
+      return SplitSpan(b_.CreateMaskedLoad(SpanType(), start, kUnaligned, SpanMask(),
+                                           llvm::Constant::getNullValue(SpanType())));
+    };
+    const auto each = [&] { return LoadEachLane(); };
+    if (stride_ == 0 || IsAllThere()) return b_.Choose(address.holds, whole, each);
+    if (!has(&Capabilities::masked_memory)) {
+      return b_.Choose(b_.Both(address.holds, b_.All(mask_)), whole, each);
+    }
+    // A masked load is as fast as a test for all lanes, unless the mask has to be shuffled.
+    if (stride_ == 1) return b_.Choose(address.holds, masked, each);
+    return b_.Choose(address.holds, [&] { return b_.Choose(b_.All(mask_), whole, masked); }, each);
+  }
+
+  // Whether this thread owns all of the span, given that the strided address holds. A trusted index
+  // may be out of range in lanes that are off.
+  bool IsAllThere() const {
+    return pointer_.is_own() && std::ranges::all_of(pointer_.indices, [&](const Index& index) {
+             const auto* first = llvm::dyn_cast<llvm::ConstantInt>(index.value.first);
+             const auto* limit = llvm::dyn_cast<llvm::ConstantInt>(index.limit.first);
+             const bool is_lane = first != nullptr && first->isZero() &&
+                                  index.value.shape == Shape::Strided(1) && limit != nullptr &&
+                                  limit->getZExtValue() >= b_.lanes();
+             return is_lane || index.policy != Index::kTrusted || index.value.shape.is_uniform();
+           });
+  }
+
+  void StoreStrided(const Parts& parts) {
+    const StridedAddress address = AddressWithStride(b_, pointer_);
+    const auto whole = [&] {
+      Value* value = JoinSpan(parts);
+      b_.CreateAlignedStore(value, SpanStart(address.first), kUnaligned);
+      return Values();
+    };
+    const auto blended = [&] {
+      Value* start = SpanStart(address.first);
+      Value* old = b_.CreateAlignedLoad(SpanType(), start, kUnaligned);
+      Value* value = JoinSpan(parts);
+      b_.CreateAlignedStore(b_.CreateSelect(SpanMask(), value, old), start, kUnaligned);
+      return Values();
+    };
+    const auto masked = [&] {
+      Value* value = JoinSpan(parts);
+      Value* start = SpanStart(address.first);
+      b_.CreateMaskedStore(value, start, kUnaligned, SpanMask());
+      return Values();
+    };
+    const auto each = [&] { return StoreEachLane(parts); };
+    if (mask_ != b_.AllOn() && IsAllThere()) {
+      b_.Choose(address.holds, blended, each);
+    } else if (has(&Capabilities::masked_memory)) {
+      // Masked stores are slow on some processors.
+      b_.Choose(address.holds, [&] { return b_.Choose(b_.All(mask_), whole, masked); }, each);
+    } else {
+      b_.Choose(b_.Both(address.holds, b_.All(mask_)), whole, each);
+    }
+  }
+
+  // ---- An address for each lane ----
+
+  Values LoadEachLane() {
+    llvm::SmallVector<LaneArray, kMaxRun> results;
+    for (uint32_t i = 0; i < count_; ++i) results.push_back(LaneArray::Zeros(b_, type_));
+    ForEachAddress(b_, pointer_, mask_, [&](Value* lane, Value* address) {
+      const Values scalars = LoadScalars(address);
+      for (uint32_t i = 0; i < count_; ++i) results[i].Set(lane, scalars[i]);
+    });
+    Values values;
+    for (const LaneArray& result : results) values.push_back(result.Vector());
+    return values;
+  }
+
+  Values StoreEachLane(const Parts& parts) {
+    llvm::SmallVector<LaneArray, kMaxRun> sources;
+    for (const Lanes& part : parts) sources.emplace_back(b_, part);
+    ForEachAddress(b_, pointer_, mask_, [&](Value* lane, Value* address) {
+      for (uint32_t i = 0; i < count_; ++i) {
+        Value* value = sources[i].Get(lane);
+        b_.CreateAlignedStore(value, Component(address, i), kUnaligned);
+      }
+    });
+    return {};
+  }
+
+  // Gives `access` the addresses of each component in turn, and a mask.
+  Values WithVectorAddresses(absl::FunctionRef<Value*(uint32_t, Value*, Value*)> access,
+                             absl::FunctionRef<Values()> each) {
+    const auto run = [&](bool is_narrow) {
+      Values values;
+      Pointer component = pointer_;
+      for (uint32_t i = 0; i < count_; ++i, component.offset += size_) {
+        const Address address =
+            is_narrow ? NarrowVectorAddress(b_, component, size_) : VectorAddress(b_, component);
+        Value* value = access(i, address.pointer, b_.Both(mask_, address.is_valid));
+        if (!value->getType()->isVoidTy()) values.push_back(value);
+      }
+      return values;
+    };
+    Value* fits = FitsNarrowOffsets(b_, pointer_, size_);
+    if (fits == nullptr) return run(false);
+    // In a buffer of many gigabytes, the loop waits for memory no longer than a gather would.
+    return b_.Choose(fits, [&] { return run(true); }, each);
+  }
+
+  Values Gather() {
+    if (!has(&Capabilities::gather)) return LoadEachLane();
+    llvm::Type* type = b_.VectorOf(type_);
+    const auto gather = [&](uint32_t, Value* addresses, Value* mask) {
+      return b_.CreateMaskedGather(type, addresses, llvm::Align(size_), mask,
+                                   llvm::Constant::getNullValue(type));
+    };
+    return WithVectorAddresses(gather, [&] { return LoadEachLane(); });
+  }
+
+  Values Scatter(const Parts& parts) {
+    if (!has(&Capabilities::scatter)) return StoreEachLane(parts);
+    const auto scatter = [&](uint32_t i, Value* addresses, Value* mask) {
+      return b_.CreateMaskedScatter(b_.Vector(parts[i]), addresses, llvm::Align(size_), mask);
+    };
+    return WithVectorAddresses(scatter, [&] { return StoreEachLane(parts); });
+  }
+
+  WaveBuilder& b_;
+  Pointer pointer_;
+  Value* mask_;
+  bool is_bool_;
+  llvm::Type* type_;  // In memory.
+  uint32_t size_;
+  uint32_t count_ = 1;
+  std::optional<int64_t> stride_;  // In scalars.
+};
+
+// x86 keeps loads and stores in order, so it is enough that LLVM neither moves nor merges them.
+void KeepInPlace(WaveBuilder& b, const Pointer& pointer) {
+  if (pointer.is_coherent) b.CreateFence(llvm::AtomicOrdering::AcquireRelease);
+}
+
+}  // namespace
+
+Loaded EmitLoad(WaveBuilder& b, const Pointer& pointer, std::span<const Leaf> leaves, Value* mask) {
+  KeepInPlace(b, pointer);
+  Loaded loaded;
+  while (loaded.parts.size() < leaves.size()) {
+    Run run(b, pointer, leaves.subspan(loaded.parts.size()), mask);
+    loaded.access = std::max(loaded.access, run.Load(loaded.parts));
+  }
+  return loaded;
+}
+
+Access EmitStore(WaveBuilder& b, const Pointer& pointer, std::span<const Leaf> leaves,
+                 std::span<const Lanes> parts, Value* mask) {
+  Access access = Access::kScalar;
+  for (size_t done = 0; done < leaves.size();) {
+    Run run(b, pointer, leaves.subspan(done), mask);
+    access = std::max(access, run.Store(parts.subspan(done, run.count())));
+    done += run.count();
+  }
+  KeepInPlace(b, pointer);
+  return access;
+}
+
+llvm::LoadInst* MarkInvariant(llvm::LoadInst* load) {
+  load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                    llvm::MDNode::get(load->getContext(), {}));
+  return load;
+}
+
+}  // namespace argot::cpu

@@ -1,0 +1,240 @@
+#include "backends/cpu/codegen/regions.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "backends/cpu/codegen/values.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+namespace argot::cpu {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Instruction;
+using llvm::Value;
+using Blocks = llvm::SmallPtrSet<BasicBlock*, 16>;
+
+// The most instructions to run again in place of one load from the frame.
+constexpr int kMaxRecomputed = 24;
+// Copies of the regions may come to this many times the function's size.
+constexpr size_t kMaxGrowth = 4;
+
+class Splitter {
+ public:
+  Splitter(Kernel& kernel, llvm::Function& wave)
+      : kernel_(kernel), wave_(wave), b_(wave.getContext()) {}
+
+  Regions Run() {
+    BasicBlock* start = &wave_.getEntryBlock();
+    entry_ = BasicBlock::Create(wave_.getContext(), "", &wave_, start);
+    b_.SetInsertPoint(entry_);
+    llvm::SwitchInst* dispatch = b_.CreateSwitch(wave_.getArg(kRegion), start);
+    MoveVariables();
+    CutBlocks();
+
+    // Everything that looks at the whole flow goes first, while the cuts are still branches.
+    std::vector<Crossing> crossings;
+    std::vector<Instruction*> values;
+    for (Instruction& inst : llvm::instructions(wave_)) {
+      if (inst.getParent() != entry_ && inst.isUsedOutsideOfBlock(inst.getParent())) {
+        values.push_back(&inst);
+      }
+    }
+    std::ranges::transform(values, std::back_inserter(crossings),
+                           [&](Instruction* value) { return FindCrossing(value); });
+    for (Crossing& crossing : crossings) Carry(crossing);
+
+    for (uint32_t i = 0; i < cuts_.size(); ++i) {
+      cuts_[i].before->getTerminator()->eraseFromParent();
+      b_.SetInsertPoint(cuts_[i].before);
+      b_.CreateRet(b_.getInt32(i + 1));
+      dispatch->addCase(b_.getInt32(i + 1), cuts_[i].resume);
+    }
+    for (const Crossing& crossing : crossings) Reconnect(crossing);
+
+    // Other waves write group memory, but only between calls now.
+    wave_.addParamAttr(kGroupMemory, llvm::Attribute::NoAlias);
+    wave_.addParamAttr(kFrame, llvm::Attribute::NoAlias);
+    return {static_cast<uint32_t>(cuts_.size() + 1), AreSeparable()};
+  }
+
+ private:
+  // A barrier was between these blocks. `resume` holds only what restores values.
+  struct Cut {
+    BasicBlock* before;
+    BasicBlock* resume;
+  };
+
+  struct Crossing {
+    Instruction* value;
+    std::vector<size_t> cuts = {};   // Those that it lives across.
+    std::vector<size_t> first = {};  // Those that it can reach without crossing another.
+    std::vector<Value*> restored = {};
+  };
+
+  Value* PlaceInFrame(llvm::Type* type) {
+    const uint64_t offset = kernel_.AddToFrame(wave_.getDataLayout().getTypeAllocSize(type), {});
+    b_.SetInsertPoint(entry_->getTerminator());
+    return b_.CreatePtrAdd(wave_.getArg(kFrame), b_.getInt64(offset));
+  }
+
+  void MoveVariables() {
+    std::vector<llvm::AllocaInst*> variables;
+    for (Instruction& inst : llvm::make_early_inc_range(llvm::instructions(wave_))) {
+      if (inst.isLifetimeStartOrEnd()) {
+        inst.eraseFromParent();
+      } else if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&inst)) {
+        variables.push_back(variable);
+      }
+    }
+    for (llvm::AllocaInst* variable : variables) {
+      if (variable->hasMetadata(kTemporaryTag)) {
+        variable->moveBefore(entry_->begin());
+      } else {
+        variable->replaceAllUsesWith(PlaceInFrame(variable->getAllocatedType()));
+        variable->eraseFromParent();
+      }
+    }
+  }
+
+  void CutBlocks() {
+    std::vector<Instruction*> barriers;
+    for (Instruction& inst : llvm::instructions(wave_)) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&inst);
+      if (call != nullptr && call->getCalledOperand()->getName() == kBarrierFunction) {
+        barriers.push_back(&inst);
+      }
+    }
+    for (Instruction* barrier : barriers) {
+      BasicBlock* before = barrier->getParent();
+      BasicBlock* resume = before->splitBasicBlock(barrier);
+      resume->splitBasicBlock(barrier->getNextNode());
+      barrier->eraseFromParent();
+      cut_at_[resume] = cuts_.size();
+      cuts_.push_back({before, resume});
+    }
+  }
+
+  static BasicBlock* BlockOfUse(const llvm::Use& use) {
+    auto* user = llvm::cast<Instruction>(use.getUser());
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+    return phi != nullptr ? phi->getIncomingBlock(use) : user->getParent();
+  }
+
+  Crossing FindCrossing(Instruction* value) const {
+    Crossing crossing = {value};
+    Blocks live_in;
+    std::vector<BasicBlock*> work;
+    for (const llvm::Use& use : value->uses()) work.push_back(BlockOfUse(use));
+    while (!work.empty()) {
+      BasicBlock* block = work.back();
+      work.pop_back();
+      if (block == value->getParent() || !live_in.insert(block).second) continue;
+      if (cut_at_.contains(block)) crossing.cuts.push_back(cut_at_.at(block));
+      llvm::append_range(work, llvm::predecessors(block));
+    }
+    if (crossing.cuts.empty()) return crossing;
+
+    llvm::append_range(work, llvm::successors(value->getParent()));
+    while (!work.empty()) {
+      BasicBlock* block = work.back();
+      work.pop_back();
+      if (!live_in.erase(block)) continue;
+      if (cut_at_.contains(block)) {
+        crossing.first.push_back(cut_at_.at(block));
+      } else {
+        llvm::append_range(work, llvm::successors(block));
+      }
+    }
+    return crossing;
+  }
+
+  // The instruction that gives `value`, unless every region can see it anyway.
+  Instruction* AsLocal(Value* value) const {
+    auto* inst = llvm::dyn_cast<Instruction>(value);
+    return inst != nullptr && inst->getParent() != entry_ ? inst : nullptr;
+  }
+
+  bool CanRecompute(Value* value, int& budget) const {
+    Instruction* inst = AsLocal(value);
+    if (inst == nullptr) return true;
+    // Even a division is safe: it has run before, on the same operands.
+    const bool is_pure = !inst->mayReadOrWriteMemory() && !inst->mayHaveSideEffects() &&
+                         !llvm::isa<llvm::PHINode, llvm::FreezeInst>(inst);
+    const bool is_slow = inst->getType()->isFPOrFPVectorTy() && inst->getType()->isVectorTy() &&
+                         !llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst>(inst);
+    if (--budget < 0 || is_slow) return false;
+    if (!is_pure && !inst->hasMetadata(llvm::LLVMContext::MD_invariant_load)) return false;
+    return llvm::all_of(inst->operands(), [&](Value* in) { return CanRecompute(in, budget); });
+  }
+
+  Value* Recompute(Value* value) {
+    Instruction* inst = AsLocal(value);
+    if (inst == nullptr) return value;
+    Instruction* copy = inst->clone();
+    for (llvm::Use& operand : copy->operands()) operand.set(Recompute(operand));
+    return b_.Insert(copy);
+  }
+
+  void Carry(Crossing& crossing) {
+    if (crossing.cuts.empty()) return;
+    Instruction* value = crossing.value;
+    int budget = kMaxRecomputed;
+    Value* place = CanRecompute(value, budget) ? nullptr : PlaceInFrame(value->getType());
+    for (const size_t cut : crossing.cuts) {
+      b_.SetInsertPoint(cuts_[cut].resume->getTerminator());
+      crossing.restored.push_back(
+          place == nullptr ? Recompute(value)
+                           : b_.CreateAlignedLoad(value->getType(), place, llvm::Align(1)));
+    }
+    if (place == nullptr) return;
+    for (const size_t cut : crossing.first) {
+      b_.SetInsertPoint(cuts_[cut].before->getTerminator());
+      b_.CreateAlignedStore(value, place, llvm::Align(1));
+    }
+  }
+
+  void Reconnect(const Crossing& crossing) {
+    if (crossing.cuts.empty()) return;
+    Instruction* value = crossing.value;
+    llvm::SSAUpdater updater;
+    updater.Initialize(value->getType(), "");
+    updater.AddAvailableValue(value->getParent(), value);
+    for (size_t i = 0; i < crossing.cuts.size(); ++i) {
+      updater.AddAvailableValue(cuts_[crossing.cuts[i]].resume, crossing.restored[i]);
+    }
+    std::vector<llvm::Use*> uses;
+    for (llvm::Use& use : value->uses()) {
+      if (BlockOfUse(use) != value->getParent()) uses.push_back(&use);
+    }
+    for (llvm::Use* use : uses) updater.RewriteUse(*use);
+  }
+
+  bool AreSeparable() const {
+    const size_t limit = kMaxGrowth * wave_.getInstructionCount();
+    size_t total = 0;
+    for (BasicBlock* start : llvm::successors(entry_)) {
+      for (const BasicBlock* block : llvm::depth_first(start)) total += block->size();
+      if (total > limit) return false;
+    }
+    return true;
+  }
+
+  Kernel& kernel_;
+  llvm::Function& wave_;
+  llvm::IRBuilder<> b_;
+  BasicBlock* entry_ = nullptr;
+  std::vector<Cut> cuts_;
+  llvm::DenseMap<BasicBlock*, size_t> cut_at_;
+};
+
+}  // namespace
+
+Regions SplitAtBarriers(Kernel& kernel, llvm::Function& wave) {
+  return Splitter(kernel, wave).Run();
+}
+
+}  // namespace argot::cpu

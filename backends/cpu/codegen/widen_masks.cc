@@ -1,0 +1,152 @@
+#include "backends/cpu/codegen/widen_masks.h"
+
+#include <vector>
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace argot::cpu {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+namespace pattern = llvm::PatternMatch;
+
+constexpr unsigned kLaneBits = 32;
+
+unsigned LanesOf(const Value* vector) {
+  return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
+}
+
+bool IsMask(const Value* value) {
+  return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(1);
+}
+
+class Widener {
+ public:
+  Widener(llvm::Function& function, unsigned vector_bits)
+      : function_(function), b_(function.getContext()), register_lanes_(vector_bits / kLaneBits) {}
+
+  void Run() {
+    llvm::removeUnreachableBlocks(function_);
+    std::vector<Instruction*> masks;
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
+      for (Instruction& inst : *block) {
+        if (IsMask(&inst)) masks.push_back(&inst);
+      }
+    }
+    for (Instruction* mask : masks) {
+      b_.SetInsertPoint(mask);
+      if (Value* wide = WidenLogic(mask)) {
+        wide_[mask] = wide;
+        replaced_.insert(mask);
+      }
+    }
+    for (Instruction* mask : masks) {
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(mask);
+      if (phi == nullptr) continue;
+      auto* wide = llvm::cast<llvm::PHINode>(wide_.at(phi));
+      for (llvm::Use& in : phi->incoming_values())
+        wide->addIncoming(Wide(in), phi->getIncomingBlock(in));
+    }
+    for (Instruction* mask : masks) NarrowAtUses(mask);
+    for (Instruction* mask : masks) {
+      if (!replaced_.contains(mask)) continue;
+      mask->replaceAllUsesWith(llvm::PoisonValue::get(mask->getType()));
+      mask->eraseFromParent();
+    }
+  }
+
+ private:
+  Value* Wide(Value* mask) {
+    llvm::Type* type = mask->getType()->getWithNewBitWidth(kLaneBits);
+    if (llvm::isa<llvm::Constant>(mask)) return b_.CreateSExt(mask, type);
+    Value*& wide = wide_[mask];
+    if (wide != nullptr) return wide;
+    auto* inst = llvm::dyn_cast<Instruction>(mask);
+    return wide = new llvm::SExtInst(mask, type, "",
+                                     inst != nullptr ? std::next(inst->getIterator())
+                                                     : function_.getEntryBlock().begin());
+  }
+
+  // The wide form of an instruction that only merges or combines masks, or else null.
+  Value* WidenLogic(Instruction* mask) {
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(mask)) {
+      return b_.CreatePHI(phi->getType()->getWithNewBitWidth(kLaneBits), phi->getNumOperands());
+    }
+    if (llvm::isa<llvm::FreezeInst>(mask)) return b_.CreateFreeze(Wide(mask->getOperand(0)));
+    if (mask->isBitwiseLogicOp()) {
+      Value* x = Wide(mask->getOperand(0));
+      return b_.CreateBinOp(llvm::cast<llvm::BinaryOperator>(mask)->getOpcode(), x,
+                            Wide(mask->getOperand(1)));
+    }
+    auto* select = llvm::dyn_cast<llvm::SelectInst>(mask);
+    if (select == nullptr) return nullptr;
+    Value* then = Wide(select->getTrueValue());
+    Value* otherwise = Wide(select->getFalseValue());
+    if (!IsMask(select->getCondition())) {
+      return b_.CreateSelect(select->getCondition(), then, otherwise);
+    }
+    Value* condition = Wide(select->getCondition());
+    if (pattern::match(otherwise, pattern::m_Zero())) return b_.CreateAnd(condition, then);
+    if (pattern::match(then, pattern::m_AllOnes())) return b_.CreateOr(condition, otherwise);
+    Value* kept = b_.CreateAnd(b_.CreateNot(condition), otherwise);
+    return b_.CreateOr(b_.CreateAnd(condition, then), kept);
+  }
+
+  // Turns a test of whether any or all of a mask's bits are set into one of a single register.
+  void ShortenTests(Instruction* bits, Value* wide) {
+    for (llvm::User* user : llvm::make_early_inc_range(bits->users())) {
+      auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
+      if (test == nullptr || !test->isEquality() || test->getParent() != bits->getParent())
+        continue;
+      const bool is_any = pattern::match(test->getOperand(1), pattern::m_Zero());
+      if (!is_any && !pattern::match(test->getOperand(1), pattern::m_AllOnes())) continue;
+      b_.SetInsertPoint(test);
+      Value* folded = wide;
+      while (LanesOf(folded) > register_lanes_ && LanesOf(folded) % 2 == 0) {
+        const unsigned half = LanesOf(folded) / 2;
+        Value* low = b_.CreateShuffleVector(folded, llvm::createSequentialMask(0, half, 0));
+        Value* high = b_.CreateShuffleVector(folded, llvm::createSequentialMask(half, half, 0));
+        folded = is_any ? b_.CreateOr(low, high) : b_.CreateAnd(low, high);
+      }
+      llvm::Type* type = b_.getIntNTy(LanesOf(folded));
+      test->setOperand(0, b_.CreateBitCast(b_.CreateIsNeg(folded), type));
+      test->setOperand(
+          1, is_any ? llvm::Constant::getNullValue(type) : llvm::Constant::getAllOnesValue(type));
+    }
+  }
+
+  void NarrowAtUses(Instruction* mask) {
+    std::vector<llvm::Use*> uses;
+    for (llvm::Use& use : mask->uses()) uses.push_back(&use);
+    for (llvm::Use* use : uses) {
+      auto* user = llvm::cast<Instruction>(use->getUser());
+      if (replaced_.contains(user) || user == wide_.lookup(mask)) continue;
+      if (llvm::isa<llvm::BitCastInst>(user) && user->getType()->isIntegerTy()) {
+        ShortenTests(user, Wide(mask));
+      }
+      if (!replaced_.contains(mask) && user->getParent() == mask->getParent()) continue;
+      Value* wide = Wide(mask);
+      b_.SetInsertPoint(user);
+      use->set(b_.CreateIsNeg(wide));
+    }
+  }
+
+  llvm::Function& function_;
+  llvm::IRBuilder<> b_;
+  unsigned register_lanes_;
+  llvm::DenseMap<Value*, Value*> wide_;
+  llvm::DenseSet<Instruction*> replaced_;
+};
+
+}  // namespace
+
+void WidenMasks(llvm::Function& function, unsigned vector_bits) {
+  if (!function.isDeclaration()) Widener(function, vector_bits).Run();
+}
+
+}  // namespace argot::cpu

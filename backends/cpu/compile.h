@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "argot/backend.hpp"
+#include "backends/cpu/analysis/wave_plan.h"
+#include "backends/cpu/architecture.h"
+#include "ir/module.h"
+
+namespace argot::cpu {
+
+inline constexpr char kObjectFormat[] = "object";
+inline constexpr char kAssemblyFormat[] = "assembly";
+inline constexpr char kLlvmFormat[] = "llvm";
+
+// Gives the code for every entry point of `module`, in `options.format`. The module has been laid
+// out, has no private globals, and uses no opcode that needs a maths library.
+std::string Compile(backend::Host& host, ir::Module& module, const Architecture& architecture,
+                    const backend::TargetOptions& options, const WaveOptions& waves);
+
+}  // namespace argot::cpu

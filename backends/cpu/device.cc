@@ -1,0 +1,125 @@
+#include "backends/cpu/device.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <new>
+#include <vector>
+
+#include "backends/cpu/architecture.h"
+#include "backends/cpu/compile.h"
+#include "backends/cpu/launch/launcher.h"
+#include "backends/cpu/loaded_object.h"
+
+namespace argot::cpu {
+namespace {
+
+// A cache line, and the widest vector.
+constexpr std::align_val_t kAlignment{64};
+
+class HostMemory final : public backend::Memory {
+ public:
+  explicit HostMemory(uint64_t size)
+      : owned_(static_cast<std::byte*>(::operator new(size, kAlignment))), data_(owned_.get()) {}
+  explicit HostMemory(std::byte* borrowed) : data_(borrowed) {}
+
+  std::byte* data() const { return data_; }
+  uint64_t Address() const override { return std::bit_cast<uint64_t>(data_); }
+  void Write(ArgotStream /*stream*/, uint64_t offset, std::span<const std::byte> data) override {
+    std::ranges::copy(data, data_ + offset);
+  }
+  void Read(ArgotStream /*stream*/, uint64_t offset, std::span<std::byte> data) override {
+    std::copy_n(data_ + offset, data.size(), data.data());
+  }
+
+ private:
+  struct Delete {
+    void operator()(std::byte* data) const { ::operator delete(data, kAlignment); }
+  };
+
+  std::unique_ptr<std::byte, Delete> owned_;
+  std::byte* data_;
+};
+
+class HostModule final : public backend::Module {
+ public:
+  HostModule(Launcher& launcher, std::span<const std::byte> object,
+             std::vector<backend::Kernel> kernels)
+      : launcher_(launcher), object_(object), kernels_(std::move(kernels)) {
+    for (const backend::Kernel& kernel : kernels_) {
+      code_.push_back(
+          static_cast<const ArgotCpuKernel*>(object_.Find("argot_kernel_" + kernel.name)));
+      if (code_.back()->version != ARGOT_CPU_ABI_VERSION) {
+        throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
+                             "'" + kernel.name + "' was compiled by another version of Argot");
+      }
+    }
+  }
+
+  void Run(backend::Host& /*host*/, const backend::Launch& launch) override {
+    const std::vector<backend::Parameter>& parameters = kernels_[launch.kernel()].parameters;
+    arguments_.clear();
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].kind == backend::ParameterKind::kUniforms) {
+        const std::span<const std::byte> block = launch.uniforms(i);
+        arguments_.push_back({const_cast<std::byte*>(block.data()), block.size()});
+      }
+      for (const ArgotBufferRange& range : launch.buffers(i)) {
+        arguments_.push_back(
+            {backend::MemoryOf<HostMemory>(range).data() + range.offset, range.size});
+      }
+    }
+    const auto [x, y, z] = launch.group_count();
+    launcher_.Run(*code_[launch.kernel()], {arguments_.data(), {x, y, z}});
+  }
+
+ private:
+  Launcher& launcher_;
+  LoadedObject object_;
+  std::vector<backend::Kernel> kernels_;
+  std::vector<const ArgotCpuKernel*> code_;
+  std::vector<ArgotCpuArgument> arguments_;  // Kept, so that a launch allocates nothing.
+};
+
+class HostDevice final : public backend::Device {
+ public:
+  explicit HostDevice(uint32_t threads)
+      : name_(FindArchitecture(kNativeArchitecture).processor), launcher_(threads) {}
+
+  backend::DeviceInfo Info() const override {
+    return {.name = name_,
+            .architecture = std::string(kNativeArchitecture),
+            .format = kObjectFormat,
+            .host_memory = true,
+            // Their product fits the 64 bits that number the groups.
+            .max_group_count = {(1U << 31) - 1, 1U << 16, 1U << 16}};
+  }
+  std::unique_ptr<backend::Memory> Allocate(uint64_t size) override {
+    return std::make_unique<HostMemory>(size);
+  }
+  std::unique_ptr<backend::Memory> Borrow(uint64_t address, uint64_t /*size*/) override {
+    return std::make_unique<HostMemory>(std::bit_cast<std::byte*>(address));
+  }
+  std::unique_ptr<backend::Module> Load(backend::Host& /*host*/, std::string_view format,
+                                        std::span<const std::byte> artifact,
+                                        std::vector<backend::Kernel> kernels) override {
+    if (format != kObjectFormat) {
+      throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
+                           "the CPU runs an object file, not '" + std::string(format) + "'");
+    }
+    return std::make_unique<HostModule>(launcher_, artifact, std::move(kernels));
+  }
+  void Synchronize(backend::Host& /*host*/, ArgotStream /*stream*/) override {}
+
+ private:
+  std::string name_;
+  Launcher launcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Device> OpenDevice(const backend::DeviceOptions& options) {
+  return std::make_unique<HostDevice>(options.threads);
+}
+
+}  // namespace argot::cpu

@@ -1,0 +1,16 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "abi",
+    hdrs = ["abi.h"],
+)
+
+cc_library(
+    name = "launcher",
+    srcs = ["launcher.cc"],
+    hdrs = ["launcher.h"],
+    deps = [
+        ":abi",
+        "@onetbb",
+    ],
+)

@@ -1,0 +1,90 @@
+#include "backends/cpu/launch/launcher.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <new>
+#include <tuple>
+
+#include "oneapi/tbb/blocked_range.h"
+#include "oneapi/tbb/info.h"
+#include "oneapi/tbb/parallel_for.h"
+#include "oneapi/tbb/task_arena.h"
+
+namespace argot::cpu {
+namespace {
+
+// In instructions. Less than this is done sooner than another thread wakes.
+constexpr uint64_t kWorkWorthSharing = 50'000;
+// Less than this costs more to hand out than to do.
+constexpr uint64_t kWorkPerTask = 5'000;
+
+std::atomic<bool> is_forked_child = false;
+
+// Each thread keeps the largest block that it has needed. Group memory can exceed a worker's stack.
+void* ThreadScratch(uint64_t bytes) {
+  struct alignas(ARGOT_CPU_SCRATCH_ALIGNMENT) Line {
+    std::byte bytes[ARGOT_CPU_SCRATCH_ALIGNMENT];
+  };
+  thread_local std::unique_ptr<Line[]> block;
+  thread_local uint64_t lines = 0;
+  const uint64_t needed = (bytes + sizeof(Line) - 1) / sizeof(Line);
+  if (needed > lines) {
+    block = std::make_unique_for_overwrite<Line[]>(needed);
+    lines = needed;
+  }
+  return block.get();
+}
+
+}  // namespace
+
+struct Launcher::Pool {
+  std::once_flag once;
+  std::atomic<bool> is_started = false;
+  tbb::task_arena arena;
+};
+
+Launcher::Launcher(uint32_t threads) : threads_(threads), pool_(std::make_unique<Pool>()) {
+  static std::once_flag once;
+  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; }); });
+}
+
+Launcher::~Launcher() {
+  // Ending the arena would take locks that the parent's threads may have held.
+  if (is_forked_child && has_pool()) std::ignore = pool_.release();
+}
+
+bool Launcher::has_pool() const { return pool_->is_started; }
+
+void Launcher::Run(const ArgotCpuKernel& kernel, const ArgotCpuDispatch& dispatch) {
+  const uint64_t groups =
+      uint64_t{dispatch.group_count[0]} * dispatch.group_count[1] * dispatch.group_count[2];
+  const auto run = [&](uint64_t first, uint64_t end) {
+    kernel.run(&dispatch, first, end, ThreadScratch(kernel.scratch_bytes));
+  };
+  const uint64_t grains = (groups + kernel.grain - 1) / kernel.grain;
+  const uint64_t work = std::max<uint64_t>(kernel.work, 1);
+  if (grains <= std::max<uint64_t>(kWorkWorthSharing / work, 1) || threads_ == 1 ||
+      is_forked_child) {
+    return run(0, groups);
+  }
+
+  std::call_once(pool_->once, [&] {
+    const auto processors = static_cast<uint32_t>(tbb::info::default_concurrency());
+    pool_->arena.initialize(
+        static_cast<int>(threads_ == 0 ? processors : std::min(threads_, processors)));
+    pool_->is_started = true;
+  });
+  using Range = tbb::blocked_range<uint64_t>;
+  pool_->arena.execute([&] {
+    tbb::parallel_for(
+        Range(0, grains, std::max<uint64_t>(kWorkPerTask / work, 1)), [&](const Range& range) {
+          run(range.begin() * kernel.grain, std::min(range.end() * kernel.grain, groups));
+        });
+  });
+}
+
+}  // namespace argot::cpu

@@ -1,0 +1,87 @@
+#include <memory>
+#include <string>
+
+#include "argot/backend.hpp"
+#include "backends/api/builtin.h"
+#include "backends/cpu/architecture.h"
+#include "backends/cpu/compile.h"
+#include "backends/cpu/device.h"
+#include "backends/llvm/elementwise.h"
+
+namespace argot::cpu {
+namespace {
+
+constexpr char kLanesOption[] = "lanes";
+
+uint32_t ParseLanes(const std::string& text) {
+  for (const uint32_t lanes : {8, 16, 32, 64}) {
+    if (text == std::to_string(lanes)) return lanes;
+  }
+  throw backend::Error(ARGOT_STATUS_INVALID, "'lanes' is 8, 16, 32 or 64, not '" + text + "'");
+}
+
+class CpuTarget final : public backend::BuiltinTarget {
+ public:
+  explicit CpuTarget(const backend::TargetOptions& options)
+      : options_(options),
+        architecture_(FindArchitecture(options.architecture.empty() ? kDefaultArchitecture
+                                                                    : options.architecture)),
+        waves_{.wave_size = options.wave_size != 0 ? options.wave_size : kDefaultWaveSize} {
+    for (const backend::Setting& setting : options.settings) {
+      if (setting.name == kLanesOption) waves_.lanes = ParseLanes(setting.value);
+    }
+  }
+
+  backend::TargetInfo Info() const override {
+    return {.architecture = architecture_.processor,
+            .features = ARGOT_FEATURE_BOUNDS_CHECKS | ARGOT_FEATURE_MULTI_LEVEL_EXITS |
+                        ARGOT_FEATURE_BUFFER_VALUES,
+            .wave_size = waves_.wave_size};
+  }
+
+  // The host expands these from its own library, which then vectorizes like any other code.
+  bool Handles(ir::Op op, ir::TypeKind scalar) const override {
+    return !llvmgen::NeedsMathsLibrary(op, scalar);
+  }
+
+  void CompileModule(backend::Host& host, ir::Module& module) const override {
+    host.AddArtifact(options_.format, cpu::Compile(host, module, architecture_, options_, waves_));
+  }
+
+ private:
+  backend::TargetOptions options_;
+  Architecture architecture_;
+  WaveOptions waves_;
+};
+
+class CpuBackend final : public backend::Backend {
+ public:
+  backend::BackendInfo Info() const override {
+    return {.name = "cpu",
+            .version = backend::kBuiltinVersion,
+            .description = "Vectorized code for x86-64, run on oneTBB",
+            .architectures = {std::string(kDefaultArchitecture), "x86-64-v2", "x86-64-v4",
+                              std::string(kNativeArchitecture)},
+            .formats = {{kObjectFormat, ".o"},
+                        {kAssemblyFormat, ".s", true},
+                        {kLlvmFormat, ".ll", true}},
+            .options = {{kLanesOption,
+                         "How many invocations run at a time in a kernel with no wave operation: "
+                         "8, 16, 32 or 64"}},
+            .has_devices = true};
+  }
+  std::unique_ptr<backend::Target> CreateTarget(
+      const backend::TargetOptions& options) const override {
+    return std::make_unique<CpuTarget>(options);
+  }
+  uint32_t CountDevices() const override { return 1; }
+  std::unique_ptr<backend::Device> OpenDevice(
+      const backend::DeviceOptions& options) const override {
+    return cpu::OpenDevice(options);
+  }
+};
+
+}  // namespace
+}  // namespace argot::cpu
+
+ARGOT_EXPORT_BACKEND(argot::cpu::CpuBackend)

@@ -1,0 +1,48 @@
+// Compares random kernels with the interpreter. ARGOT_TEST_SEEDS=FIRST:END runs other seeds.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "backends/cpu/tests/architectures.h"
+#include "backends/cpu/tests/random_kernel.h"
+#include "tests/harness/harness.h"
+
+namespace argot::cpu {
+namespace {
+
+absl::Status Check(uint32_t seed) {
+  tests::KernelCase test = RandomKernel(seed);
+  test.options.optimization = 0;
+  const absl::StatusOr<tests::Buffers> expected = tests::Run(test, "interpreter");
+  if (!expected.ok()) return expected.status();
+
+  const std::vector<std::string> architectures = RunnableArchitectures();
+  test.options.optimization = seed % 3;
+  const absl::StatusOr<compiler::Program> program =
+      tests::Compile(test, {.name = "cpu",
+                            .architecture = architectures[seed / 3 % architectures.size()],
+                            .settings = {{"lanes", std::to_string(test.options.wave_size)}},
+                            .for_runtime = true});
+  if (!program.ok()) return program.status();
+  const absl::StatusOr<tests::Buffers> actual = tests::Run(test, *program);
+  return actual.ok() ? tests::Compare(test, *actual, *expected) : actual.status();
+}
+
+TEST(RandomKernels, AgreeWithTheInterpreter) {
+  uint32_t first = 0;
+  uint32_t end = 40;
+  if (const char* seeds = std::getenv("ARGOT_TEST_SEEDS")) {
+    const std::pair<std::string, std::string> range = absl::StrSplit(seeds, ':');
+    ASSERT_TRUE(absl::SimpleAtoi(range.first, &first) && absl::SimpleAtoi(range.second, &end));
+  }
+  for (uint32_t seed = first; seed < end; ++seed) {
+    const absl::Status status = Check(seed);
+    ASSERT_TRUE(status.ok()) << "seed " << seed << ": " << status.message() << "\n"
+                             << RandomKernel(seed).source;
+  }
+}
+
+}  // namespace
+}  // namespace argot::cpu
