@@ -36,6 +36,13 @@ std::vector<FunctionId> CalleesFirst(const Module& module) {
   return CalleesFirst(module, all);
 }
 
+std::vector<FunctionId> ReachableFunctions(const Module& module) {
+  std::vector<FunctionId> roots;
+  roots.reserve(module.entry_points.size());
+  for (const EntryPoint& entry : module.entry_points) roots.push_back(entry.function);
+  return CalleesFirst(module, roots);
+}
+
 std::vector<GlobalId> UsedGlobals(const Module& module, std::span<const FunctionId> functions) {
   IdVector<GlobalId, bool> is_used(module.globals.size());
   for (const FunctionId id : functions) {

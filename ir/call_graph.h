@@ -11,6 +11,8 @@ namespace argot::ir {
 std::vector<FunctionId> CalleesFirst(const Module& module, std::span<const FunctionId> roots);
 // The same for every function of the module.
 std::vector<FunctionId> CalleesFirst(const Module& module);
+// The same for the entry points.
+std::vector<FunctionId> ReachableFunctions(const Module& module);
 
 // The globals that `functions` themselves refer to, in the module's order.
 std::vector<GlobalId> UsedGlobals(const Module& module, std::span<const FunctionId> functions);

@@ -1,3 +1,5 @@
+load("//tools/argot-opt:file_test.bzl", "ir_file_test")
+
 package(default_visibility = [
     "//:__pkg__",
     "//backends:__subpackages__",
@@ -20,11 +22,117 @@ cc_library(
 )
 
 cc_library(
+    name = "effects",
+    srcs = ["effects.cc"],
+    hdrs = ["effects.h"],
+    deps = ["//ir"],
+)
+
+cc_library(
+    name = "structure",
+    srcs = ["structure.cc"],
+    hdrs = ["structure.h"],
+    deps = ["//ir"],
+)
+
+cc_library(
+    name = "remove_dead_code",
+    srcs = ["remove_dead_code.cc"],
+    hdrs = ["remove_dead_code.h"],
+    deps = [
+        ":effects",
+        ":structure",
+        "//ir",
+    ],
+)
+
+cc_library(
+    name = "promote_variables",
+    srcs = [
+        "promote_variables.cc",
+        "variable_tree.cc",
+        "variable_tree.h",
+    ],
+    hdrs = ["promote_variables.h"],
+    deps = [
+        "//ir",
+        "@abseil//:flat_hash_map",
+    ],
+)
+
+cc_library(
+    name = "simplify",
+    srcs = [
+        "construct_closer.cc",
+        "construct_closer.h",
+        "invariant_params.cc",
+        "invariant_params.h",
+        "peephole.cc",
+        "peephole.h",
+        "simplifier.cc",
+        "simplify.cc",
+        "value_table.cc",
+        "value_table.h",
+    ],
+    hdrs = [
+        "simplifier.h",
+        "simplify.h",
+    ],
+    deps = [
+        ":effects",
+        ":remove_dead_code",
+        ":structure",
+        "//ir",
+        "@abseil//:flat_hash_map",
+    ],
+)
+
+cc_library(
+    name = "unroll_loops",
+    srcs = ["unroll_loops.cc"],
+    hdrs = ["unroll_loops.h"],
+    deps = [
+        ":effects",
+        ":remarks",
+        ":remove_dead_code",
+        ":simplify",
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_set",
+    ],
+)
+
+cc_library(
+    name = "inline_calls",
+    srcs = ["inline_calls.cc"],
+    hdrs = ["inline_calls.h"],
+    deps = [
+        ":remarks",
+        ":unroll_loops",
+        "//ir",
+        "//support",
+    ],
+)
+
+cc_library(
+    name = "remove_unused",
+    srcs = ["remove_unused.cc"],
+    hdrs = ["remove_unused.h"],
+    deps = ["//ir"],
+)
+
+cc_library(
     name = "pipeline",
     srcs = ["pipeline.cc"],
     hdrs = ["pipeline.h"],
     deps = [
+        ":effects",
+        ":inline_calls",
+        ":promote_variables",
         ":remarks",
+        ":remove_unused",
+        ":simplify",
+        ":unroll_loops",
         "//ir",
         "//passes/legalize:apply_layout",
         "//passes/legalize:bounds_checks",
@@ -34,6 +142,34 @@ cc_library(
         "//passes/legalize:resolve_resources",
         "//passes/legalize:single_level_exits",
         "//support",
-        "@abseil//:function_ref",
+    ],
+)
+
+ir_file_test(
+    name = "file_test",
+    files = glob(["testdata/*.test"]),
+)
+
+cc_library(
+    name = "random_kernel",
+    testonly = True,
+    srcs = ["random_kernel.cc"],
+    hdrs = ["random_kernel.h"],
+    deps = [
+        "//ir",
+        "@abseil//:strings",
+    ],
+)
+
+cc_test(
+    name = "differential_test",
+    size = "small",
+    srcs = ["differential_test.cc"],
+    deps = [
+        ":pipeline",
+        ":random_kernel",
+        "//ir/interpret:sample_run",
+        "//ir/text:print",
+        "//support",
     ],
 )

@@ -1,6 +1,11 @@
 #include "passes/pipeline.h"
 
-#include "absl/functional/function_ref.h"
+#include <type_traits>
+#include <vector>
+
+#include "ir/call_graph.h"
+#include "passes/effects.h"
+#include "passes/inline_calls.h"
 #include "passes/legalize/apply_layout.h"
 #include "passes/legalize/bounds_checks.h"
 #include "passes/legalize/dynamic_indexing.h"
@@ -8,9 +13,16 @@
 #include "passes/legalize/localize_globals.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
+#include "passes/promote_variables.h"
+#include "passes/remove_unused.h"
+#include "passes/simplify.h"
+#include "passes/unroll_loops.h"
 
 namespace argot::passes {
 namespace {
+
+// Unrolling can make an array's indices constant, and so the bounds of other loops.
+constexpr int kMaxUnrollRounds = 4;
 
 // Times and observes each pass, and skips those that come after an error.
 class Runner {
@@ -20,13 +32,21 @@ class Runner {
 
   bool ok() const { return context_.diagnostics.error_count() == errors_; }
 
-  void operator()(std::string_view name, absl::FunctionRef<void()> pass) const {
-    if (!ok()) return;
+  // Gives whether the module changed, which is assumed of a pass that doesn't say.
+  template <typename Pass>
+  bool operator()(std::string_view name, Pass pass) const {
+    if (!ok()) return false;
+    bool changed = true;
     {
       const ScopedPhase phase(context_.timer, name);
-      pass();
+      if constexpr (std::is_void_v<decltype(pass())>) {
+        pass();
+      } else {
+        changed = pass();
+      }
     }
-    if (ok() && context_.after_pass) context_.after_pass(name, module_);
+    if (changed && ok() && context_.after_pass) context_.after_pass(name, module_);
+    return changed;
   }
 
  private:
@@ -35,11 +55,43 @@ class Runner {
   size_t errors_;
 };
 
+// Callees go first, so each body is simplified once however often it is inlined.
+void OptimizeFunctions(ir::Module& module, const PipelineContext& context, Remarks& remarks) {
+  const Runner run(module, context);
+  const std::vector<ir::FunctionId> order = ir::ReachableFunctions(module);
+  InlinePlan plan(module, order, context.optimization);
+  Effects effects;
+  for (const ir::FunctionId id : order) {
+    ir::Function& function = module[id];
+    const auto promote = [&] { return PromoteVariables(module, function); };
+    const auto simplify = [&] { Simplify(module, function, effects); };
+    const auto unroll = [&] {
+      return UnrollLoops(module, function, effects, context.optimization, remarks);
+    };
+
+    run("inline", [&] { return InlineCalls(module, id, plan, remarks, context.diagnostics); });
+    run("promote", promote);
+    run("simplify", simplify);
+    // Folding may have made more indices constant.
+    if (run("promote", promote)) run("simplify", simplify);
+    for (int round = 0; round < kMaxUnrollRounds && run("unroll", unroll); ++round) {
+      if (!run("promote", promote)) break;
+      run("simplify", simplify);
+    }
+    if (!run.ok()) return;
+    effects.Update(module, id);
+    plan.Choose(id);
+  }
+  run("remove-unused-functions", [&] { RemoveUnusedFunctions(module); });
+}
+
 }  // namespace
 
 bool Optimize(ir::Module& module, const PipelineContext& context) {
   const ScopedPhase phase(context.timer, "optimize");
   const Runner run(module, context);
+  OptimizeFunctions(module, context, context.remarks);
+  if (run.ok()) ReportForcedLoops(module, context.diagnostics);
   return run.ok();
 }
 
@@ -47,19 +99,32 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   const ScopedPhase phase(context.timer, "legalize");
   const Runner run(module, context);
 
+  const size_t function_count = module.functions.size();
   if (target.handles) {
-    run("expand-unsupported",
-        [&] { ExpandUnsupported(module, target.handles, context.library, context.diagnostics); });
+    run("expand-unsupported", [&] {
+      return ExpandUnsupported(module, target.handles, context.library, context.diagnostics);
+    });
+  }
+  const bool localized =
+      target.localize_globals && run("localize-globals", [&] { return LocalizeGlobals(module); });
+  // This can't come later: promotion would undo dynamic-indexing.
+  if (localized || module.functions.size() != function_count) {
+    Remarks unwanted;
+    run("optimize", [&] { OptimizeFunctions(module, context, unwanted); });
   }
   run("apply-layout", [&] {
     ApplyLayout(module, {target.vulkan_layout, target.matrix_order}, context.diagnostics);
   });
-  if (target.after_layout) run("reflect", [&] { target.after_layout(module); });
-  run("dynamic-indexing", [&] { LowerDynamicIndexing(module); });
-  if (target.bounds_checks) run("bounds-checks", [&] { AddBoundsChecks(module); });
-  if (target.localize_globals) run("localize-globals", [&] { LocalizeGlobals(module); });
+  if (target.after_layout && run.ok()) target.after_layout(module);
+  run("dynamic-indexing", [&] { return LowerDynamicIndexing(module); });
+  if (target.bounds_checks) run("bounds-checks", [&] { return AddBoundsChecks(module); });
   if (target.resolve_resources) run("resolve-resources", [&] { ResolveResources(module); });
+  run("simplify", [&] { Simplify(module); });
   if (target.single_level_exits) run("single-level-exits", [&] { SingleLevelExits(module); });
+  run("remove-unused", [&] {
+    RemoveUnusedFunctions(module);
+    RemoveUnusedGlobals(module);
+  });
   return run.ok();
 }
 

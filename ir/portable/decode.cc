@@ -167,6 +167,7 @@ class Decoder {
                 .order = EnumUpTo(MatrixOrder::kColumnMajor, in.matrix_order),
                 .is_address = (in.flags & ARGOT_IR_FIELD_IS_ADDRESS) != 0};
     if ((in.flags & ARGOT_IR_FIELD_IS_PINNED) != 0) field.pinned_offset = in.pinned_offset;
+    if (in.pointee != 0) field.pointee = TypeOf(in.pointee);
     Define(in.id, {What::kField, static_cast<uint32_t>(fields_.size())});
     fields_.push_back(std::move(field));
   }

@@ -113,6 +113,7 @@ class Encoder {
 
   ArgotIrId Write(const Field& field) {
     const ArgotIrId type = IdOf(field.type);
+    const ArgotIrId pointee = IdOf(field.pointee);
     RecordWriter<ArgotIrField> out(definitions_, ARGOT_IR_FIELD);
     out->type = type;
     out->offset = field.offset;
@@ -121,6 +122,7 @@ class Encoder {
     out->name = out.AddText(field.name);
     out->matrix_order = Word(field.order);
     out->pinned_offset = field.pinned_offset.value_or(0);
+    out->pointee = pointee;
     return out->id = next_id_++;
   }
 

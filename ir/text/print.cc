@@ -118,6 +118,7 @@ class TypePrinter {
       AppendWord(fields, " ", text::kMatrixOrderWords, field.order);
       if (field.pinned_offset) StrAppend(&fields, " pinned ", *field.pinned_offset);
       if (field.is_address) fields += " address";
+      if (field.pointee) StrAppend(&fields, " of ", Spell(field.pointee));
       end = field.offset + part.size;
       align = std::max(align, part.align);
     }

@@ -85,6 +85,7 @@ void TermParser::ParseStruct() {
     field.order = static_cast<MatrixOrder>(tokens_.AcceptOneOf(kMatrixOrderWords).value_or(0));
     if (tokens_.Accept("pinned")) field.pinned_offset = tokens_.ExpectNumber();
     field.is_address = tokens_.Accept("address");
+    if (tokens_.Accept("of")) field.pointee = ParseType();
     type.size = field.offset + part.size;
     type.align = std::max(type.align, part.align);
   });

@@ -39,6 +39,7 @@ const char* TermProblems::Find(const Type& type) {
   if (type.kind == TypeKind::kStruct) {
     for (const Field& field : type.fields) {
       if (const char* problem = FindInPart(field.type)) return problem;
+      if (const char* problem = field.pointee ? FindInPart(field.pointee) : nullptr) return problem;
       if (field.order > MatrixOrder::kColumnMajor) return "a matrix order is unknown";
       if (field.offset + module_.types[field.type].size > type.size) {
         return "a field does not fit in its struct";

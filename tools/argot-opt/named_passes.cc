@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/call_graph.h"
+#include "passes/effects.h"
+#include "passes/inline_calls.h"
 #include "passes/legalize/apply_layout.h"
 #include "passes/legalize/bounds_checks.h"
 #include "passes/legalize/dynamic_indexing.h"
@@ -9,11 +12,63 @@
 #include "passes/legalize/localize_globals.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
+#include "passes/promote_variables.h"
+#include "passes/remove_dead_code.h"
+#include "passes/remove_unused.h"
+#include "passes/simplify.h"
+#include "passes/unroll_loops.h"
 
 namespace argot::opt {
 namespace {
 
 using Context = passes::PipelineContext;
+
+template <uint32_t kLevel>
+void Optimize(ir::Module& module, const Context& context) {
+  Context at_level = context;
+  at_level.optimization = kLevel;
+  passes::Optimize(module, at_level);
+}
+
+// As for a target that needs every legalization.
+void Legalize(ir::Module& module, const Context& context) {
+  passes::Legalize(module,
+                   {.bounds_checks = true,
+                    .resolve_resources = true,
+                    .localize_globals = true,
+                    .single_level_exits = true},
+                   context);
+}
+
+void Promote(ir::Module& module, const Context& /*context*/) {
+  for (ir::Function& function : module.functions) passes::PromoteVariables(module, function);
+}
+
+void RemoveDeadCode(ir::Module& module, const Context& /*context*/) {
+  const passes::Effects effects(module);
+  for (ir::Function& function : module.functions) passes::RemoveDeadCode(module, function, effects);
+}
+
+void Unroll(ir::Module& module, const Context& context) {
+  const passes::Effects effects(module);
+  for (ir::Function& function : module.functions) {
+    passes::UnrollLoops(module, function, effects, context.optimization, context.remarks);
+  }
+}
+
+void Inline(ir::Module& module, const Context& context) {
+  const std::vector<ir::FunctionId> order = ir::CalleesFirst(module);
+  passes::InlinePlan plan(module, order, context.optimization);
+  for (const ir::FunctionId id : order) {
+    passes::InlineCalls(module, id, plan, context.remarks, context.diagnostics);
+    plan.Choose(id);
+  }
+}
+
+void RemoveUnused(ir::Module& module, const Context& /*context*/) {
+  passes::RemoveUnusedFunctions(module);
+  passes::RemoveUnusedGlobals(module);
+}
 
 template <bool kVulkan, ir::MatrixOrder kOrder = ir::MatrixOrder::kRowMajor>
 void ApplyLayout(ir::Module& module, const Context& context) {
@@ -35,8 +90,18 @@ void ExpandForSmallTarget(ir::Module& module, const Context& context) {
 
 // A pass that has options gets one name for each choice that is worth testing.
 constexpr NamedPass kPasses[] = {
+    // The pipeline.
+    {"optimize-O0", Optimize<0>},
+    {"optimize", Optimize<2>},
+    {"legalize", Legalize},
+
     // Optimization.
-    {"optimize", [](ir::Module& m, const Context& c) { passes::Optimize(m, c); }},
+    {"inline", Inline},
+    {"promote", Promote},
+    {"remove-dead-code", RemoveDeadCode},
+    {"remove-unused", RemoveUnused},
+    {"simplify", [](ir::Module& m, const Context&) { passes::Simplify(m); }},
+    {"unroll", Unroll},
 
     // Legalization of layout, resources and control flow.
     {"apply-layout", ApplyLayout<false>, false},

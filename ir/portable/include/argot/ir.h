@@ -166,6 +166,7 @@ typedef struct ArgotIrField {
   /* What the source says. */
   uint32_t matrix_order;
   uint32_t pinned_offset;
+  ArgotIrId pointee; /* Of an address, unless that is void or holds this struct. */
 } ArgotIrField;
 
 /* ---- Values ---- */
