@@ -57,6 +57,11 @@ Function Function::EmptyCopy() const {
   copy.result = result;
   copy.inlining = inlining;
   copy.loc = loc;
+  // What is built in the copy is usually about as large.
+  copy.insts_.reserve(insts_.size());
+  copy.blocks_.reserve(blocks_.size());
+  copy.operands_.reserve(operands_.size());
+  copy.constructs_.reserve(constructs_.size());
   return copy;
 }
 

@@ -1,6 +1,8 @@
 #include "passes/promote_variables.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "ir/rewriter.h"
@@ -83,6 +85,37 @@ class Writes {
   std::vector<uint32_t> leaves_;
 };
 
+// For each value, the `extract`s that read it, and whether anything else does.
+class Readers {
+ public:
+  explicit Readers(const ir::Function& function) : nodes_(function.inst_count()) {
+    ir::Walk(function, [&](InstId id) {
+      for (const Value operand : function.operands(id)) {
+        if (!operand.is_inst()) continue;
+        Node& read = nodes_[operand.inst()];
+        if (function[id].op == Op::kExtract) {
+          nodes_[id].next = std::exchange(read.first, id);
+        } else {
+          read.is_read_whole = true;
+        }
+      }
+    });
+  }
+
+  bool IsReadWhole(InstId id) const { return nodes_[id].is_read_whole; }
+  InstId FirstExtract(InstId id) const { return nodes_[id].first; }
+  InstId NextExtract(InstId extract) const { return nodes_[extract].next; }
+
+ private:
+  struct Node {
+    InstId first;
+    InstId next;
+    bool is_read_whole = false;
+  };
+
+  IdVector<InstId, Node> nodes_;
+};
+
 class Promoter final : public ir::Rewriter {
  public:
   Promoter(const ir::Function& source, ir::Builder& builder, const VariableTree& tree)
@@ -162,7 +195,13 @@ class Promoter final : public ir::Rewriter {
         return is_whole ? current_[tree_[place].first_leaf] : Copy(old);
       }
       case Op::kLoad:
+        if (const auto [place, is_whole] = tree_.TargetOf(source().operand(old, 0)); is_whole) {
+          return LoadForReaders(old, place);
+        }
         if (IsPromoted(source().operand(old, 0))) return Load(source().operand(old, 0));
+        break;
+      case Op::kExtract:
+        if (!MapOperand(old, 0)) return {};  // LoadForReaders has bound it.
         break;
       case Op::kStore:
         if (!IsPromoted(source().operand(old, 0))) break;
@@ -215,6 +254,17 @@ class Promoter final : public ir::Rewriter {
                                     : builder().ExtractAt(whole, MapOperand(pointer.inst(), 1));
   }
 
+  // Putting a large struct together for each use of one field would take quadratic time.
+  Value LoadForReaders(InstId old, PlaceId id) {
+    if (tree_[id].fate != Fate::kSplit) return LoadPlace(id);
+    if (!readers_) readers_.emplace(source());
+    if (readers_->IsReadWhole(old)) return LoadPlace(id);
+    for (InstId part = readers_->FirstExtract(old); part; part = readers_->NextExtract(part)) {
+      Bind(part, LoadForReaders(part, tree_.PartOf(id, source()[part].imm)));
+    }
+    return {};
+  }
+
   Value LoadPlace(PlaceId id) {
     const Place& place = tree_[id];
     if (place.fate == Fate::kValue) return current_[place.first_leaf];
@@ -262,6 +312,7 @@ class Promoter final : public ir::Rewriter {
 
   const VariableTree& tree_;
   const Writes writes_;
+  std::optional<Readers> readers_;
   std::vector<Value> current_;  // Of each leaf: its value, or its variable.
   std::vector<Value> saved_;    // What the open constructs' leaves were on entry.
 };
