@@ -4,6 +4,8 @@ cc_library(
     hdrs = ["named_passes.h"],
     deps = [
         "//ir",
+        "//ir/interpret:sample_run",
+        "//ir/verify",
         "//passes:effects",
         "//passes:inline_calls",
         "//passes:pipeline",
@@ -27,9 +29,11 @@ cc_binary(
     srcs = ["main.cc"],
     deps = [
         ":named_passes",
+        "//frontend",
         "//ir/text",
         "//ir/verify",
         "//support",
+        "//support:files",
     ],
 )
 
@@ -40,10 +44,8 @@ cc_library(
     visibility = ["//:__subpackages__"],
     deps = [
         ":named_passes",
-        "//ir/interpret:sample_run",
         "//ir/portable",
         "//ir/text",
-        "//ir/verify",
         "//support",
         "@abseil//:strings",
     ],

@@ -22,12 +22,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "ir/interpret/sample_run.h"
 #include "ir/portable/decode.h"
 #include "ir/portable/encode.h"
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
-#include "ir/verify/verify.h"
 #include "support/check.h"
 #include "tools/argot-opt/named_passes.h"
 
@@ -102,15 +100,8 @@ std::string RunCase(const Case& test) {
     if (name == "remarks") continue;
     const NamedPass* pass = FindPass(name);
     ARGOT_CHECK(pass != nullptr, name);
-    const ir::BehaviorCheck behavior(*module);
-    const auto check = [&](std::string_view step, const ir::Module& result) {
-      pass->keeps_bytes ? behavior.After(step, result) : ir::VerifyOrThrow(result, step);
-    };
-    pass->run(
-        *module,
-        {.diagnostics = diagnostics, .timer = timer, .remarks = remarks, .after_pass = check});
+    RunChecked(*pass, *module, {diagnostics, timer, remarks});
     if (diagnostics.has_errors()) return Render(diagnostics, sources);
-    check(name, *module);
   }
   CheckRoundTrips(*module);
   std::string output = Render(diagnostics, sources);

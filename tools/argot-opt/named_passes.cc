@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ir/call_graph.h"
+#include "ir/interpret/sample_run.h"
+#include "ir/verify/verify.h"
 #include "passes/effects.h"
 #include "passes/inline_calls.h"
 #include "passes/legalize/apply_layout.h"
@@ -125,6 +127,19 @@ std::span<const NamedPass> NamedPasses() { return kPasses; }
 const NamedPass* FindPass(std::string_view name) {
   const auto* found = std::ranges::find(kPasses, name, &NamedPass::name);
   return found == std::end(kPasses) ? nullptr : found;
+}
+
+bool RunChecked(const NamedPass& pass, ir::Module& module, Context context) {
+  ir::BehaviorCheck behavior(module);
+  context.after_pass = [&](std::string_view name, const ir::Module& result) {
+    const NamedPass* step = FindPass(name);
+    if (step == nullptr || step->keeps_bytes) return behavior.After(name, result);
+    ir::VerifyOrThrow(result, name);
+    behavior = ir::BehaviorCheck(result);
+  };
+  pass.run(module, context);
+  if (!context.diagnostics.has_errors()) context.after_pass(pass.name, module);
+  return !behavior.faulted();
 }
 
 }  // namespace argot::opt
