@@ -1,3 +1,5 @@
+load("//tools/argot-opt:file_test.bzl", "ir_file_test")
+
 package(default_visibility = [
     "//:__pkg__",
     "//backends:__subpackages__",
@@ -49,4 +51,20 @@ cc_library(
         "@abseil//:hash",
         "@abseil//:inlined_vector",
     ],
+)
+
+cc_test(
+    name = "ir_test",
+    size = "small",
+    srcs = ["ir_test.cc"],
+    deps = [
+        ":ir",
+        "//ir/text",
+        "@googletest//:gtest_main",
+    ],
+)
+
+ir_file_test(
+    name = "file_test",
+    files = glob(["testdata/*.test"]),
 )

@@ -37,3 +37,14 @@ cc_library(
         "@abseil//:strings",
     ],
 )
+
+cc_test(
+    name = "support_test",
+    size = "small",
+    srcs = ["support_test.cc"],
+    deps = [
+        ":support",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)

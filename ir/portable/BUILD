@@ -38,3 +38,28 @@ cc_library(
         "@abseil//:strings",
     ],
 )
+
+cc_library(
+    name = "outline",
+    testonly = True,
+    srcs = ["outline.c"],
+    hdrs = ["outline.h"],
+    copts = [
+        "-std=c99",
+        "-pedantic",
+    ],
+    deps = [":header"],
+)
+
+cc_test(
+    name = "portable_test",
+    size = "small",
+    srcs = ["portable_test.cc"],
+    deps = [
+        ":header",
+        ":outline",
+        ":portable",
+        "//ir/text",
+        "@googletest//:gtest_main",
+    ],
+)

@@ -1,3 +1,5 @@
+load("//tools/argot-opt:file_test.bzl", "ir_file_test")
+
 package(default_visibility = [
     "//:__pkg__",
     "//backends:__subpackages__",
@@ -28,5 +30,22 @@ cc_library(
         "//support",
         "@abseil//:flat_hash_set",
         "@abseil//:strings",
+    ],
+)
+
+ir_file_test(
+    name = "file_test",
+    files = glob(["testdata/*.test"]),
+)
+
+cc_test(
+    name = "verify_test",
+    size = "small",
+    srcs = ["verify_test.cc"],
+    deps = [
+        ":verify",
+        "//ir",
+        "//ir/text",
+        "@googletest//:gtest_main",
     ],
 )

@@ -12,8 +12,8 @@
  *
  *   const ArgotIrModule* module = (const ArgotIrModule*)words;
  *   const ArgotIrRecord** defined = calloc(module->id_limit, sizeof *defined);
- *   for (const ArgotIrRecord* r = argot_ir_next(module, &module->record); r;
- *        r = argot_ir_next(module, r)) {
+ *   for (const ArgotIrRecord* r = &module->record; r; r = argot_ir_next(module, r)) {
+ *     defined[argot_ir_id_of(r)] = r;
  *     switch (r->kind) { ... }
  *   }
  *
@@ -440,6 +440,12 @@ static inline const char* argot_ir_text(const ArgotIrRecord* record, ArgotIrText
 
 static inline uint64_t argot_ir_u64(const uint32_t halves[2]) {
   return (uint64_t)halves[1] << 32 | halves[0];
+}
+
+/* What a record defines, or zero. */
+static inline ArgotIrId argot_ir_id_of(const ArgotIrRecord* record) {
+  if (record->kind < ARGOT_IR_TYPE || record->kind > ARGOT_IR_CONSTRUCT) return 0;
+  return ((const uint32_t*)record)[offsetof(ArgotIrValue, id) / 4];
 }
 
 /* Of a value, constant, global or instruction. */
