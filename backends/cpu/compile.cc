@@ -25,30 +25,17 @@ namespace {
 
 using llvmgen::FileType;
 
-constexpr uint64_t kMaxGroupInvocations = 1 << 16;
-
 // Brings barriers out of callees, and leaves as little as it can to be kept across them.
 constexpr char kBeforeSplitting[] =
     "always-inline,function(sroa,early-cse,instsimplify,simplifycfg,adce)";
 
 WavePlan Plan(Program& program, const ir::EntryPoint& entry, const WaveOptions& options) {
-  const ArgotLocation location = program.module[entry.function].loc.raw;
-  uint64_t invocations = 1;
-  for (const uint32_t size : entry.group_size) {
-    invocations = std::min(invocations * size, kMaxGroupInvocations + 1);
-  }
-  if (invocations > kMaxGroupInvocations) {
-    throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
-                         "a group of '" + entry.name + "' has more than " +
-                             std::to_string(kMaxGroupInvocations) + " invocations",
-                         location);
-  }
   const WavePlan plan = PlanWaves(entry, program.usage.Of(entry.function), options);
   if (!IsWaveSize(plan.lanes)) {
     throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
                          "'" + entry.name + "' asks for waves of " + std::to_string(plan.lanes) +
                              " lanes; a wave on the CPU has 8, 16, 32 or 64",
-                         location);
+                         program.module[entry.function].loc.raw);
   }
   return plan;
 }

@@ -15,3 +15,16 @@ cc_library(
         "@abseil//:inlined_vector",
     ],
 )
+
+cc_test(
+    name = "analysis_test",
+    size = "small",
+    srcs = ["analysis_test.cc"],
+    deps = [
+        ":analysis",
+        "//ir/interpret:sample_run",
+        "//ir/text",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)

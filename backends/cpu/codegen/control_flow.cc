@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "backends/cpu/codegen/values.h"
@@ -76,7 +77,14 @@ class FunctionEmitter {
     Slots mask = {};  // The lanes that have arrived, if they may be fewer than `entry_mask`.
     Slots values = {};
     int loop_depth = 0;
-    bool may_hold_lanes = false;
+    int last_delivery = 0;  // Its number among the function's, from 1.
+  };
+
+  // How things stood when the lanes last parted.
+  struct Split {
+    Value* mask = nullptr;
+    int loop_depth = -1;
+    int deliveries = 0;
   };
 
   struct Loop {
@@ -145,8 +153,12 @@ class FunctionEmitter {
     const Join& join = variant_.join(place);
     Target& target = targets_.at(place);
     const bool has_company =
-        join.gathers && (target.may_hold_lanes || loop_depth_ > target.loop_depth);
-    target.may_hold_lanes = true;
+        join.gathers && (target.last_delivery != 0 || loop_depth_ > target.loop_depth);
+    // Only the values of lanes that have arrived need keeping, and an older mask is ready sooner.
+    const bool is_first_since_split =
+        split_.loop_depth == loop_depth_ && target.last_delivery <= split_.deliveries;
+    Value* overwritten = is_first_since_split ? split_.mask : mask;
+    target.last_delivery = ++deliveries_;
     if (join.leaks) {
       WriteMask(target.mask, has_company ? b_.CreateOr(Read(target.mask[0]), mask) : mask);
     }
@@ -154,7 +166,7 @@ class FunctionEmitter {
     for (size_t i = 0; i < parts.size(); ++i) {
       if (!has_company || !join.blends[i]) continue;
       Value* arriving = b_.Vector(parts[i]);
-      merged[i] = Lanes::Varying(b_.Blend(mask, arriving, Read(target.values[i])));
+      merged[i] = Lanes::Varying(b_.Blend(overwritten, arriving, Read(target.values[i])));
     }
     Write(target.values, merged);
   }
@@ -299,15 +311,16 @@ class FunctionEmitter {
     }
     std::ranges::sort(order);
 
-    Value* mask = mask_;
+    const Split outer = std::exchange(split_, {mask_, loop_depth_, deliveries_});
     for (const auto& [rank, i] : order) {
       BasicBlock* end = b_.NewBlock();
       targets_[{Place::kArmEnd, id}].block = end;
-      mask_ = b_.Both(mask, conditions[i]);
+      mask_ = b_.Both(split_.mask, conditions[i]);
       if (rank != 0) SkipIfEmpty(end);
       EmitBlock(arms[i]);
       b_.Enter(end);
     }
+    split_ = outer;
     b_.CreateBr(BlockOf({Place::kExit, id}));
   }
 
@@ -349,7 +362,9 @@ class FunctionEmitter {
       back_edge = b_.CreateBr(loop.header);
     } else if (variant_.splits[id]) {
       Value* stays = b_.Vector(again);
+      const Split outer = std::exchange(split_, {mask_, loop_depth_, deliveries_});
       Deliver(exit, b_.Both(mask_, b_.CreateNot(stays)), results);
+      split_ = outer;
       mask_ = b_.Both(mask_, stays);
       WriteMask(loop.mask, mask_);
       back_edge = b_.CreateCondBr(b_.Any(mask_), loop.header, BlockOf(exit));
@@ -374,6 +389,8 @@ class FunctionEmitter {
 
   Value* mask_ = nullptr;  // Empty only in a cheap arm.
   int loop_depth_ = 0;
+  int deliveries_ = 0;
+  Split split_;
   std::map<Place, Target> targets_;
   std::map<InstId, Loop> loops_;
   std::vector<llvm::AllocaInst*> allocas_;

@@ -14,3 +14,13 @@ cc_library(
         "@onetbb",
     ],
 )
+
+cc_test(
+    name = "launcher_test",
+    size = "small",
+    srcs = ["launcher_test.cc"],
+    deps = [
+        ":launcher",
+        "@googletest//:gtest_main",
+    ],
+)

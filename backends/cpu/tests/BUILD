@@ -11,7 +11,9 @@ cc_test(
     deps = [
         "//backends/cpu:loaded_object",
         "//backends/cpu/launch:launcher",
-        "//ir",
+        "//ir/interpret",
+        "//ir/text",
+        "//support",
         "//tests/harness",
         "@abseil//:strings",
         "@googletest//:gtest_main",

@@ -1,0 +1,135 @@
+// Looks at what the backend makes and says, without running it.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "tests/harness/harness.h"
+
+namespace argot::cpu {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+// Stores to the invocation's own element the square of the one at %k, which `index` makes of %i.
+std::string Kernel(std::string_view index, std::string_view attributes = "group_size(64)") {
+  return absl::StrCat(R"(
+    resource @in: buffer<f32>
+    resource @out: rw_buffer<f32> binding 1
+    entry @main )",
+                      attributes, R"(
+    func @main() {
+      %i = global_id.x
+      )",
+                      index, R"(
+      %from = buffer_element @in, %k
+      %x = load %from
+      %square = mul %x, %x
+      %to = buffer_element @out, %i
+      store %to, %square
+    })");
+}
+constexpr char kSameIndex[] = "%k = add %i, 0";
+
+absl::StatusOr<compiler::Program> Compile(const std::string& source,
+                                          const compiler::Target& target) {
+  tests::KernelCase test = {.path = "kernel.ir", .source = source};
+  test.options.report = ARGOT_WANT_REMARKS | ARGOT_WANT_METRICS;
+  return tests::Compile(test, target);
+}
+
+// The code, or else the diagnostics.
+std::string Text(const std::string& source, const std::string& architecture,
+                 const std::string& format = "assembly") {
+  const auto program = Compile(source, {"cpu", architecture, format});
+  return program.ok() ? program->artifact.bytes : std::string(program.status().message());
+}
+
+double Metric(const compiler::Program& program, std::string_view name) {
+  for (const backend::Report::Metric& metric : program.report.metrics) {
+    if (metric.name == name) return std::get<double>(metric.value);
+  }
+  return -1;
+}
+
+TEST(Code, UsesTheWidestRegisters) {
+  const std::string source = Kernel(kSameIndex);
+  EXPECT_THAT(Text(source, "x86-64-v4"), ContainsRegex("vmulps\t%zmm"));
+  EXPECT_THAT(Text(source, "sapphirerapids"), ContainsRegex("vmulps\t%zmm"));
+  EXPECT_THAT(Text(source, "x86-64-v3"), AllOf(HasSubstr("vmulps\t%ymm"), Not(HasSubstr("zmm"))));
+  EXPECT_THAT(Text(source, "x86-64-v2"), AllOf(HasSubstr("mulps\t%xmm"), Not(HasSubstr("ymm"))));
+  EXPECT_THAT(Text(source, "", "llvm"), HasSubstr("fmul <16 x float>"));
+}
+
+TEST(Code, GathersOnlyWhatIsScattered) {
+  for (const char* index : {kSameIndex, "%k = sub 100, %i", "%k = mul %i, 2", "%k = min %i, 90",
+                            "%k: u64 = convert %i", "%k = group_id.x"}) {
+    for (const char* size : {"group_size(64)", "group_size(8, 8)", "group_size(1)"}) {
+      const auto program = Compile(Kernel(index, size), {"cpu", "x86-64-v4", "assembly"});
+      ASSERT_TRUE(program.ok()) << program.status();
+      EXPECT_THAT(program->artifact.bytes, Not(ContainsRegex("gather|scatter"))) << index << size;
+      EXPECT_EQ(Metric(*program, "gathers") + Metric(*program, "scatters"), 0) << index << size;
+    }
+  }
+  const auto program = Compile(Kernel("%k = mul %i, %i"), {"cpu", "x86-64-v4", "assembly"});
+  ASSERT_TRUE(program.ok()) << program.status();
+  EXPECT_THAT(program->artifact.bytes, HasSubstr("vgatherdps"));
+  EXPECT_EQ(Metric(*program, "gathers"), 1);
+  EXPECT_TRUE(std::ranges::any_of(program->report.remarks, [](const backend::Report::Remark& r) {
+    return r.kind == ARGOT_REMARK_MISSED && r.loc && r.message.starts_with("this load gathers");
+  }));
+}
+
+TEST(Code, KeepsUniformValuesScalar) {
+  EXPECT_THAT(Text(Kernel("%k = group_id.x"), "x86-64-v3"),
+              AllOf(HasSubstr("vmulss"), Not(HasSubstr("vmulps"))));
+}
+
+TEST(Code, HasARegionForEachBarrier) {
+  const auto program = Compile(Kernel("barrier.group\n%k = add %i, 1\nbarrier.group"), {"cpu"});
+  ASSERT_TRUE(program.ok()) << program.status();
+  EXPECT_EQ(Metric(*program, "regions"), 3);
+  // The ids are computed again, so nothing is kept across the barriers.
+  EXPECT_EQ(Metric(*program, "scratch_bytes"), 0);
+}
+
+TEST(Code, TakesItsWidthFromTheKernelThenTheOptions) {
+  const auto lanes = [](const std::string& source, const compiler::Target& target) {
+    const auto program = Compile(source, target);
+    return program.ok() ? Metric(*program, "lanes") : 0;
+  };
+  const compiler::Target wide = {.name = "cpu", .settings = {{"lanes", "64"}}};
+  EXPECT_EQ(lanes(Kernel(kSameIndex), {"cpu"}), 16);
+  EXPECT_EQ(lanes(Kernel(kSameIndex), wide), 64);
+  EXPECT_EQ(lanes(Kernel("%k = wave_first %i"), wide), 32);
+  EXPECT_EQ(lanes(Kernel("%k = wave_first %i", "group_size(64) wave_size 8"), wide), 8);
+}
+
+TEST(Code, IsTheSameEachTime) {
+  const std::string source = Kernel("%j = mul %i, %i\nbarrier.group\n%k = wave_prefix.add %j");
+  const std::string object = Text(source, "x86-64-v3", "object");
+  EXPECT_THAT(object, testing::StartsWith("\177ELF"));
+  EXPECT_EQ(object, Text(source, "x86-64-v3", "object"));
+}
+
+TEST(Errors, NameTheCauseAndThePlace) {
+  EXPECT_THAT(Text(Kernel(kSameIndex), "pentium9"),
+              HasSubstr("unknown architecture 'pentium9'; use x86-64-v2"));
+  EXPECT_THAT(Text(Kernel(kSameIndex), "x86-64"), HasSubstr("older than x86-64-v2"));
+  EXPECT_THAT(Text(Kernel("%k = wave_first %i", "group_size(64) wave_size 4"), ""),
+              ContainsRegex("kernel.ir:5:.*asks for waves of 4 lanes"));
+  EXPECT_THAT(Text(Kernel("%v: ptr<function, array<u32, 100000000>> = var\n"
+                          "%p = element_ptr %v, %i\nstore %p, %i\n"
+                          "%q = element_ptr %v, 3\n%k = load %q"),
+                   ""),
+              ContainsRegex("kernel.ir:7:.*the limit is 1073741824"));
+  EXPECT_THAT(
+      Compile(Kernel(kSameIndex), {.name = "cpu", .settings = {{"lanes", "7"}}}).status().message(),
+      HasSubstr("'lanes' is 8, 16, 32 or 64, not '7'"));
+}
+
+}  // namespace
+}  // namespace argot::cpu
