@@ -1,0 +1,87 @@
+load("//tests/harness:kernel_test.bzl", "kernel_test")
+
+package(default_visibility = [
+    "//backends/amdgpu:__pkg__",
+    "//backends/llvm:__subpackages__",
+    "//backends/ptx:__pkg__",
+])
+
+cc_library(
+    name = "arguments",
+    srcs = ["arguments.cc"],
+    hdrs = ["arguments.h"],
+    deps = [
+        "//ir",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "device",
+    srcs = [
+        "device.cc",
+        "driver.cc",
+    ],
+    hdrs = [
+        "device.h",
+        "driver.h",
+    ],
+    linkopts = ["-ldl"],
+    deps = [
+        ":arguments",
+        "//backends/api:sdk",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "target",
+    srcs = [
+        "context.h",
+        "control_flow.cc",
+        "control_flow.h",
+        "limits.cc",
+        "limits.h",
+        "lower.cc",
+        "lower.h",
+        "memory.cc",
+        "memory.h",
+        "operations.cc",
+        "operations.h",
+        "regions.cc",
+        "regions.h",
+        "target.cc",
+        "waves.cc",
+        "waves.h",
+    ],
+    hdrs = [
+        "dialect.h",
+        "target.h",
+    ],
+    deps = [
+        ":arguments",
+        "//backends/api:builtin",
+        "//backends/api:sdk",
+        "//backends/llvm:elementwise",
+        "//backends/llvm:unit",
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:flat_hash_set",
+        "@abseil//:strings",
+        "@llvm//:core",
+    ],
+)
+
+filegroup(
+    name = "kernels",
+    srcs = glob(["testdata/*"]),
+)
+
+# The plugins' own tests compile these kernels. This shows that they are well defined.
+kernel_test(
+    name = "kernels_test",
+    size = "small",
+    srcs = [":kernels"],
+    target = "interpreter",
+)

@@ -1,0 +1,95 @@
+#include "backends/llvm/simt/target.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/llvm/elementwise.h"
+#include "backends/llvm/optimize.h"
+#include "backends/llvm/simt/limits.h"
+#include "backends/llvm/simt/lower.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "support/check.h"
+
+namespace argot::simt {
+namespace {
+
+bool CallsLibrary(const llvm::Module& module) {
+  return std::ranges::any_of(module, [](const llvm::Function& function) {
+    return function.isDeclaration() && !function.isIntrinsic();
+  });
+}
+
+// Reads only the functions that the module reaches.
+void LinkLibrary(llvm::Module& module, std::string_view bitcode) {
+  auto library =
+      llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(bitcode, "maths"), module.getContext());
+  ARGOT_CHECK(library, llvm::toString(library.takeError()));
+  (*library)->setTargetTriple(module.getTargetTriple());
+  (*library)->setDataLayout(module.getDataLayout());
+  const auto internalize = [](llvm::Module& linked, const llvm::StringSet<>& names) {
+    for (const auto& name : names) {
+      llvm::GlobalValue* value = linked.getNamedValue(name.getKey());
+      if (value != nullptr && !value->isDeclaration())
+        value->setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  };
+  const bool failed = llvm::Linker::linkModules(module, std::move(*library),
+                                                llvm::Linker::LinkOnlyNeeded, internalize);
+  ARGOT_CHECK(!failed, "the maths library does not link");
+}
+
+}  // namespace
+
+Target::Target(std::unique_ptr<Dialect> dialect, backend::TargetOptions options)
+    : dialect_(std::move(dialect)), options_(std::move(options)) {
+  if (options_.wave_size != 0) RequireWaveSize(dialect_->traits(), options_.wave_size);
+}
+
+backend::TargetInfo Target::Info() const {
+  return {.architecture = dialect_->traits().machine.processor,
+          .features = ARGOT_FEATURE_MULTI_LEVEL_EXITS | ARGOT_FEATURE_BUFFER_VALUES,
+          .wave_size = dialect_->traits().wave_size};
+}
+
+bool Target::Handles(ir::Op op, ir::TypeKind scalar) const {
+  return scalar != ir::TypeKind::kF16 || !llvmgen::NeedsMathsLibrary(op, scalar);
+}
+
+void Target::CompileModule(backend::Host& host, ir::Module& module) const {
+  const std::string text = Generate(host, module, llvmgen::FileType::kAssembly);
+  if (!host.has_errors()) host.AddArtifact(format(), text);
+}
+
+std::string Target::Generate(backend::Host& host, const ir::Module& module,
+                             llvmgen::FileType type) const {
+  const uint32_t wave_size = CheckLimits(host, module, dialect_->traits());
+  if (host.has_errors()) return {};
+  llvmgen::Machine machine = dialect_->MachineFor(wave_size);
+  // The code generators' own level 0 is little used, and leaves out lowering that GPUs rely on.
+  machine.optimization = std::max(options_.optimization, 1U);
+  llvmgen::Unit unit(host, machine);
+  {
+    const backend::Phase phase(host, "lower");
+    const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options_.fp_mode;
+    Lower(module, *dialect_, {wave_size, fp_mode, options_.unchecked}, unit.module());
+  }
+  if (CallsLibrary(unit.module())) {
+    const backend::Phase phase(host, "link-maths");
+    LinkLibrary(unit.module(), dialect_->traits().maths_library);
+  }
+  dialect_->FinishModule(unit.module(), wave_size);
+  {
+    const backend::Phase phase(host, "llvm-optimize");
+    // The maths libraries need inlining and folding to shed the code for other architectures.
+    llvmgen::Optimize(unit,
+                      {.level = machine.optimization, .unroll_loops = options_.optimization >= 2});
+  }
+  if (host.wants_listings()) host.AddListing("", "llvm", unit.Print());
+  if (format() == kLlvmFormat) return unit.Print();
+  const backend::Phase phase(host, "codegen");
+  return unit.Emit(type);
+}
+
+}  // namespace argot::simt

@@ -1,0 +1,88 @@
+load("//backends/api:plugin.bzl", "argot_plugin")
+load("//tests/harness:kernel_test.bzl", "plugin_env")
+load("//tools/build:embed.bzl", "cc_embed")
+
+argot_plugin(
+    name = "ptx",
+    srcs = [
+        "dialect.cc",
+        "dialect.h",
+        "plugin.cc",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":device",
+        ":libdevice",
+        "//backends/llvm/simt:target",
+        "@abseil//:strings",
+        "@llvm//:nvptx",
+    ],
+)
+
+cc_embed(
+    name = "libdevice",
+    files = {"Libdevice": "@cuda//:libdevice"},
+    namespace = "argot::ptx",
+)
+
+cc_library(
+    name = "device",
+    srcs = ["device.cc"],
+    hdrs = [
+        "architectures.h",
+        "cuda_api.h",
+        "device.h",
+    ],
+    deps = [
+        "//backends/api:sdk",
+        "//backends/llvm/simt:device",
+        "@abseil//:strings",
+    ],
+)
+
+cc_binary(
+    name = "libmock_cuda.so",
+    testonly = True,
+    srcs = ["mock_cuda.cc"],
+    linkopts = ["-Wl,-soname,libcuda.so.1"],
+    linkshared = True,
+    deps = [
+        "//backends/llvm/simt/testing:mock_gpu",
+        "@cuda//:headers",
+    ],
+)
+
+cc_test(
+    name = "device_test",
+    size = "small",
+    srcs = ["device_test.cc"],
+    data = [":libmock_cuda.so"],
+    env = {"MOCK_DRIVER": "$(rootpath :libmock_cuda.so)"},
+    deps = [
+        ":device",
+        "//backends/llvm/simt/testing:device_suite",
+        "@cuda//:headers",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "codegen_test",
+    srcs = ["codegen_test.cc"],
+    data = [
+        ":ptx",
+        "@cuda//:cuobjdump",
+        "@cuda//:ptxas",
+    ],
+    env = plugin_env(["ptx"]) | {
+        "CUOBJDUMP": "$(rootpath @cuda//:cuobjdump)",
+        "PTXAS": "$(rootpath @cuda//:ptxas)",
+    },
+    deps = [
+        ":device",
+        "//backends/llvm/simt:arguments",
+        "//backends/llvm/simt/testing:codegen",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)

@@ -1,0 +1,132 @@
+#include "backends/llvm/simt/testing/codegen.h"
+
+#include "absl/strings/str_cat.h"
+#include "backends/llvm/simt/arguments.h"
+#include "backends/ptx/architectures.h"
+#include "gmock/gmock.h"
+
+namespace argot::simt::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+std::string Ptx(const tests::KernelCase& test, const std::string& architecture = "sm_90") {
+  return Generate(test, {"ptx", architecture, "ptx"});
+}
+
+// Gives what ptxas says, which for good code is nothing.
+std::string Assemble(const std::string& ptx, const std::string& architecture) {
+  return RunTool(absl::StrCat(R"("$PTXAS" "$IN" -o "$OUT" -arch=)", architecture), ptx);
+}
+
+TEST(Ptx, EveryKernelAssembles) {
+  for (tests::KernelCase test : AllCases()) {
+    for (const auto& [architecture, level] : {std::pair("sm_75", 0), {"sm_90", 2}, {"sm_120", 3}}) {
+      SCOPED_TRACE(test.name + " for " + architecture);
+      test.options.optimization = level;
+      EXPECT_EQ(Assemble(Ptx(test, architecture), architecture), "");
+    }
+  }
+}
+
+TEST(Ptx, EveryArchitectureAssembles) {
+  for (const ptx::Architecture& architecture : ptx::kArchitectures) {
+    const std::string ptx = Ptx(Case("atomics_of_every_width"), architecture.name());
+    EXPECT_THAT(ptx, HasSubstr(".target " + architecture.name()));
+    EXPECT_EQ(Assemble(ptx, architecture.name()), "");
+  }
+}
+
+TEST(Ptx, StatesWhatItKnowsOfMemoryAndTheLaunch) {
+  const std::string ptx = Ptx(Case("saxpy"));
+  EXPECT_THAT(ptx, HasSubstr(".reqntid 64, 1, 1"));
+  EXPECT_EQ(Count(ptx, "ld.global.nc.v4.b32"), 1) << ptx;
+  EXPECT_EQ(Count(ptx, "st.global.v4.b32"), 1);
+  EXPECT_THAT(Ptx(Case("uniforms_that_fit_and_that_overflow")), Not(HasSubstr(".local")));
+}
+
+TEST(Ptx, OnlyAPreciseKernelKeepsEachRounding) {
+  tests::KernelCase test = Case("saxpy");
+  const std::string precise = Ptx(test);
+  EXPECT_EQ(Count(precise, "mul.rn.f32") + Count(precise, "add.rn.f32"), 8);
+  test.options.fp_mode = ARGOT_FP_DEFAULT;
+  // ptxas fuses what states no rounding.
+  EXPECT_THAT(Ptx(test), Not(::testing::ContainsRegex("(mul|add).rn.f32")));
+}
+
+TEST(Ptx, ParametersAreWhereTheDriverPacksThem) {
+  const ArgumentLayout layout =
+      LayOutArguments({Slot::Buffer(), Slot::Block(4), Slot::Block(8004), Slot::Block(20)});
+  ASSERT_TRUE(layout.slots[2].overflows);
+  for (const char* architecture : {"sm_75", "sm_90", "sm_120"}) {
+    const std::string elf = RunTool(absl::StrCat(R"("$PTXAS" "$IN" -o "$OUT" -arch=)", architecture,
+                                                 R"( && "$CUOBJDUMP" -elf "$OUT")"),
+                                    Ptx(Case("mixed_arguments"), architecture));
+    EXPECT_THAT(Numbers(elf, R"(Ordinal\s*:\s*\w+\s+Offset\s*:\s*(\w+))"),
+                ::testing::IsSupersetOf({layout.slots[0].offset, layout.slots[0].offset + 8,
+                                         layout.slots[1].offset, layout.slots[3].offset,
+                                         layout.overflow_address_offset}));
+    EXPECT_THAT(Numbers(elf, R"(CBANK_PARAM_SIZE\s+Format:\s*\w+\s+Value:\s*(\w+))"),
+                ::testing::Contains(layout.size));
+  }
+}
+
+TEST(Ptx, LanesThatNeverPartNeedNoVote) {
+  const std::string ptx = Ptx(Case("lanes_that_never_part"));
+  EXPECT_THAT(ptx, ::testing::ContainsRegex("shfl.sync.idx.b32[^;]*, 31, -1;"));
+  EXPECT_THAT(ptx, Not(HasSubstr("vote")));
+  EXPECT_THAT(ptx, HasSubstr("bar.sync"));
+}
+
+TEST(Ptx, LanesThatPartAreNamedByVotes) {
+  const std::string ptx = Ptx(Case("both_sides_of_a_branch"));
+  EXPECT_EQ(Count(ptx, "vote.sync.ballot"), 1);
+  EXPECT_EQ(Count(ptx, "redux.sync.add"), 3);
+  EXPECT_THAT(ptx, Not(HasSubstr("activemask")));
+  EXPECT_THAT(Ptx(Case("both_sides_of_a_branch"), "sm_75"), Not(HasSubstr("redux")));
+}
+
+TEST(Ptx, ABarrierThatSomeLanesMissIsNotAligned) {
+  const std::string ptx = Ptx(Case("barrier_after_some_invocations_return"));
+  EXPECT_THAT(ptx, HasSubstr("barrier.sync"));
+  EXPECT_THAT(ptx, Not(HasSubstr("bar.sync")));
+}
+
+TEST(Ptx, TheLlvmFormatCallsOnlyIntrinsics) {
+  const std::string ir = Generate(Case("doubles"), {"ptx", "sm_90", "llvm"});
+  EXPECT_THAT(ir, HasSubstr("ptx_kernel void @main("));
+  EXPECT_THAT(ir, Not(::testing::ContainsRegex("declare [^@]*@_")));
+}
+
+TEST(Ptx, AnyEntryPointNameAssembles) {
+  for (const std::string name : {"_", "WARP_SZ", "scale<int>", "2nd", "größe", "sin"}) {
+    const std::string ptx = Ptx(
+        FromText(absl::StrCat("entry @\"", name, "\" group_size(1)\nfunc @\"", name, "\" () {}")));
+    EXPECT_THAT(ptx, HasSubstr(".entry " + SymbolName(name)));
+    EXPECT_EQ(Assemble(ptx, "sm_90"), "");
+  }
+}
+
+TEST(Ptx, SaysWhatTheArchitectureLacks) {
+  const auto refusal = [](const char* ir) { return Refusal(FromText(ir), {"ptx", "sm_80"}); };
+  EXPECT_THAT(refusal("entry @main group_size(1, 1, 65)\nfunc @main() {}"),
+              ::testing::ContainsRegex("k.ir:2:.* is 65 invocations along z, but sm_80 allows 64"));
+  EXPECT_THAT(refusal("entry @main group_size(32, 33)\nfunc @main() {}"),
+              HasSubstr("has 1056 invocations, but sm_80 allows 1024"));
+  EXPECT_THAT(refusal("entry @main group_size(64) wave_size 64\nfunc @main() {}"),
+              ::testing::ContainsRegex("k.ir:2:.*a wave on sm_80 has 32 lanes, not 64"));
+  EXPECT_THAT(refusal(R"(global @tile: ptr<group, array<u32, 12289>>
+                         entry @main group_size(1)
+                         func @main() {
+                           %p = element_ptr @tile, 0
+                           %old = atomic_add %p, 1
+                         })"),
+              ::testing::ContainsRegex(
+                  "k.ir:1:.* uses 49156 bytes of groupshared memory, but sm_80 allows 49152"));
+  EXPECT_THAT(Refusal(Case("saxpy"), {"ptx", "sm_60"}),
+              HasSubstr("unknown architecture 'sm_60'; there are sm_75, sm_80"));
+}
+
+}  // namespace
+}  // namespace argot::simt::testing
