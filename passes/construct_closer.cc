@@ -142,13 +142,13 @@ void ConstructCloser::MoveTail(size_t start, BlockId to) {
 }
 
 Values ConstructCloser::CloseScope(InstId scope, size_t start, Jumps jumps, Types types) {
-  if (std::optional<Values> merged = CloseWithoutScope(start, jumps, types)) return *merged;
+  if (std::optional<Values> merged = CloseWithoutScope(jumps, types)) return *merged;
   MoveTail(start, function_.AddBlockTo(scope));
   current().push_back(scope);
   return Close(scope, jumps, types);
 }
 
-std::optional<Values> ConstructCloser::CloseWithoutScope(size_t start, Jumps jumps, Types types) {
+std::optional<Values> ConstructCloser::CloseWithoutScope(Jumps jumps, Types types) {
   if (jumps.empty()) return Values();
   if (IsStraight(jumps)) {
     current().pop_back();
@@ -157,8 +157,7 @@ std::optional<Values> ConstructCloser::CloseWithoutScope(size_t start, Jumps jum
   }
 
   // All the jumps are in or after the construct that holds the first.
-  size_t after = start;
-  while (current()[after] < jumps[0]) ++after;
+  const size_t after = std::ranges::lower_bound(current(), jumps[0]) - current().begin();
   const InstId holder = current()[after - 1];
   if (exit_counts_[holder] == 0 && function_[holder].op != Op::kLoop) {
     current().resize(after);
@@ -174,7 +173,7 @@ std::optional<Values> ConstructCloser::CloseWithoutScope(size_t start, Jumps jum
   {
     const ir::InBlock inside(builder_, side);
     const size_t mark = values_.Mark();
-    const std::optional<Values> passed = CloseWithoutScope(0, later, types);
+    const std::optional<Values> passed = CloseWithoutScope(later, types);
     values_.Restore(mark);
     if (passed && !later.empty()) {
       exits.resize(jumps.size() - later.size());

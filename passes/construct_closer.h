@@ -38,7 +38,7 @@ class ConstructCloser {
  private:
   template <typename Add>
   ir::Values Merge(Jumps jumps, Types types, ir::InstId first_hidden, Add add);
-  std::optional<ir::Values> CloseWithoutScope(size_t start, Jumps jumps, Types types);
+  std::optional<ir::Values> CloseWithoutScope(Jumps jumps, Types types);
   bool IsWorthSelecting(ir::InstId branch, Jumps jumps, Types types) const;
   ir::Values ToSelects(ir::InstId branch);
   ir::BlockId EmptySideOfGuard(ir::InstId id) const;

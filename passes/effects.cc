@@ -1,19 +1,29 @@
 #include "passes/effects.h"
 
+#include <algorithm>
+
 #include "ir/call_graph.h"
 
 namespace argot::passes {
+namespace {
 
 using ir::Op;
 
-Effects::Effects(const ir::Module& module) {
-  for (const ir::FunctionId id : ir::CalleesFirst(module)) Update(module, id);
+constexpr uint16_t kAll = ir::kReads | ir::kWrites | ir::kConvergent;
+
+}  // namespace
+
+Effects::Effects(const ir::Module& module)
+    : module_(module),
+      has_coherent_(std::ranges::any_of(module.globals, &ir::Global::is_coherent)),
+      flags_(module.functions.size(), kAll) {}
+
+void Effects::UpdateAll() {
+  for (const ir::FunctionId id : ir::CalleesFirst(module_)) Update(id);
 }
 
-void Effects::Update(const ir::Module& module, ir::FunctionId id) {
-  constexpr uint16_t kAll = ir::kReads | ir::kWrites | ir::kConvergent;
-  flags_.resize(module.functions.size(), kAll);
-  const ir::Function& function = module[id];
+void Effects::Update(ir::FunctionId id) {
+  const ir::Function& function = module_[id];
   uint16_t flags = 0;
   ir::Walk(function, [&](ir::InstId inst) {
     const Op op = function[inst].op;
@@ -21,9 +31,24 @@ void Effects::Update(const ir::Module& module, ir::FunctionId id) {
         RootVariable(function, function.operand(inst, 0))) {
       return;
     }
-    flags |= Of(function[inst]);
+    flags |= Of(function, inst);
   });
   flags_[id.index] = flags & kAll;
+}
+
+bool Effects::MayBeCoherent(const ir::Function& function, ir::Value pointer) const {
+  const ir::AddressSpace space = module_.types[module_.TypeOf(function, pointer)].space;
+  if (space != ir::AddressSpace::kGroup && space != ir::AddressSpace::kStorage) return false;
+  ir::Value source = pointer;
+  while (source.is_inst()) {
+    const Op op = function[source.inst()].op;
+    const bool takes_part = op == Op::kFieldPtr || op == Op::kElementPtr ||
+                            op == Op::kBufferElement || op == Op::kBufferAt || op == Op::kExtract ||
+                            op == Op::kExtractAt;
+    if (!takes_part) return true;
+    source = function.operand(source.inst(), 0);
+  }
+  return source.is_global() && module_.globals[source.global()].is_coherent;
 }
 
 ir::InstId RootVariable(const ir::Function& function, ir::Value pointer) {

@@ -60,7 +60,7 @@ void OptimizeFunctions(ir::Module& module, const PipelineContext& context, Remar
   const Runner run(module, context);
   const std::vector<ir::FunctionId> order = ir::ReachableFunctions(module);
   InlinePlan plan(module, order, context.optimization);
-  Effects effects;
+  Effects effects(module);
   for (const ir::FunctionId id : order) {
     ir::Function& function = module[id];
     const auto promote = [&] { return PromoteVariables(module, function); };
@@ -79,7 +79,7 @@ void OptimizeFunctions(ir::Module& module, const PipelineContext& context, Remar
       run("simplify", simplify);
     }
     if (!run.ok()) return;
-    effects.Update(module, id);
+    effects.Update(id);
     plan.Choose(id);
   }
   run("remove-unused-functions", [&] { RemoveUnusedFunctions(module); });

@@ -25,7 +25,8 @@ class DeadCode {
           inst.op == Op::kStore ? RootVariable(function_, function_.operand(id, 0)) : InstId();
       if (variable) {
         nodes_[id].store = std::exchange(nodes_[variable].store, id);
-      } else if ((effects.Of(inst) & ir::kWrites) != 0 || inst.op == Op::kReturn || IsEndless(id)) {
+      } else if ((effects.Of(function_, id) & ir::kWrites) != 0 || inst.op == Op::kReturn ||
+                 IsEndless(id)) {
         Need(id);
       }
     });

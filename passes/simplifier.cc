@@ -52,7 +52,8 @@ Value Simplifier::Rewrite(InstId old) {
         if (term.is_inst() && Map(term).is_constant()) skipped_reach_ = 0;
       }
     }
-    return values_.Emit({inst.op, inst.type, MapOperands(old), inst.imm}, effects_.Of(inst));
+    return values_.Emit({inst.op, inst.type, MapOperands(old), inst.imm},
+                        effects_.Of(source(), old));
   }
   const Routes& routes = routes_[inst.target()];
   Target& target = targets_[inst.op == Op::kExit ? routes.exit : routes.next];

@@ -14,10 +14,10 @@ void Simplify(ir::Module& module, ir::Function& function, const Effects& effects
 }
 
 void Simplify(ir::Module& module) {
-  Effects effects;
+  Effects effects(module);
   for (const ir::FunctionId id : ir::CalleesFirst(module)) {
     Simplify(module, module[id], effects);
-    effects.Update(module, id);
+    effects.Update(id);
   }
 }
 

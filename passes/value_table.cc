@@ -25,7 +25,8 @@ Value ValueTable::Emit(Candidate candidate, uint16_t effects) {
   } else if ((effects & (ir::kWrites | ir::kConvergent)) != 0) {
     ForgetMemory();
   }
-  const bool is_repeatable = op == Op::kLoad || (effects & ~(ir::kEach | ir::kCommutes)) == 0;
+  const bool is_repeatable =
+      op == Op::kLoad ? effects == ir::kReads : (effects & ~(ir::kEach | ir::kCommutes)) == 0;
   if (!is_repeatable || operands.size() > Key().operands.size()) {
     return builder_.Emit(op, type, operands, imm);
   }

@@ -47,12 +47,14 @@ void Promote(ir::Module& module, const Context& /*context*/) {
 }
 
 void RemoveDeadCode(ir::Module& module, const Context& /*context*/) {
-  const passes::Effects effects(module);
+  passes::Effects effects(module);
+  effects.UpdateAll();
   for (ir::Function& function : module.functions) passes::RemoveDeadCode(module, function, effects);
 }
 
 void Unroll(ir::Module& module, const Context& context) {
-  const passes::Effects effects(module);
+  passes::Effects effects(module);
+  effects.UpdateAll();
   for (ir::Function& function : module.functions) {
     passes::UnrollLoops(module, function, effects, context.optimization, context.remarks);
   }
