@@ -16,6 +16,7 @@ using ir::Values;
 constexpr uint32_t kSelectBudget = 6;
 // Longer runs of early exits stay flat, since nesting them would make the function deep.
 constexpr size_t kMaxNestedExits = 8;
+constexpr uint64_t kMaxSplitBytes = 256;
 
 uint32_t SpeculationCost(Op op) {
   switch (op) {
@@ -34,35 +35,78 @@ uint32_t SpeculationCost(Op op) {
   }
 }
 
+// Makes the results of a construct, or the parameters of its continuing block, from what the jumps
+// there pass, and leaves the jumps passing only what needs merging.
+class Merger {
+ public:
+  // The builder is where the merged values are first visible.
+  Merger(ir::Builder& builder, InstId construct, bool makes_params)
+      : builder_(builder),
+        function_(builder.function()),
+        construct_(construct),
+        makes_params_(makes_params),
+        last_visible_(construct) {
+    const std::vector<InstId>& params = function_[function_.blocks(construct)[0]].params;
+    if (makes_params && !params.empty()) last_visible_ = params.back();
+  }
+
+  Values Run(std::span<const InstId> jumps, std::span<const ir::TypeId> types) {
+    Values merged;
+    Values inputs(jumps.size());
+    for (uint32_t i = 0; i < types.size(); ++i) {
+      for (size_t j = 0; j < jumps.size(); ++j) inputs[j] = function_.operand(jumps[j], i);
+      merged.push_back(jumps.empty() ? builder_.module().Zero(types[i]) : Merge(inputs, types[i]));
+    }
+    for (size_t j = 0; j < jumps.size() && !types.empty(); ++j) {
+      Values passed;
+      for (size_t at = j; at < kept_.size(); at += jumps.size()) passed.push_back(kept_[at]);
+      function_.SetOperands(jumps[j], passed);
+    }
+    return merged;
+  }
+
+ private:
+  Value Merge(const Values& inputs, ir::TypeId type) {
+    const Value first = inputs[0];
+    if ((!first.is_inst() || first.inst() <= last_visible_) &&
+        std::ranges::all_of(inputs, [&](Value input) { return input == first; })) {
+      return first;
+    }
+    if (HasKnownParts(inputs, builder_.types()[type])) {
+      Values parts(builder_.types().PartCount(type));
+      Values column(inputs.size());
+      for (uint32_t i = 0; i < parts.size(); ++i) {
+        for (size_t j = 0; j < inputs.size(); ++j) column[j] = builder_.Extract(inputs[j], i);
+        parts[i] = Merge(column, builder_.types().PartType(type, i));
+      }
+      return builder_.Construct(type, parts);
+    }
+    kept_.insert(kept_.end(), inputs.begin(), inputs.end());
+    return makes_params_ ? function_.AddParam(builder_.block(), type)
+                         : function_.AddResult(construct_, type);
+  }
+
+  // Merged part by part, such an aggregate's constant and unused parts cost nothing.
+  bool HasKnownParts(const Values& inputs, const ir::Type& type) const {
+    return ir::IsAggregate(type.kind) && type.size != 0 && type.size <= kMaxSplitBytes &&
+           std::ranges::all_of(inputs, [&](Value input) {
+             return input.is_constant() || builder_.IsOp(input, Op::kConstruct);
+           });
+  }
+
+  ir::Builder& builder_;
+  ir::Function& function_;
+  const InstId construct_;
+  const bool makes_params_;
+  InstId last_visible_;
+  Values kept_;  // For each new value, an input from each jump.
+};
+
 }  // namespace
 
-// A value that every jump agrees on needs no merging, if it was made before `first_hidden`.
-template <typename Add>
-Values ConstructCloser::Merge(Jumps jumps, Types types, InstId first_hidden, Add add) {
-  Values merged;
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < types.size(); ++i) {
-    const Value first =
-        jumps.empty() ? builder_.module().Zero(types[i]) : function_.operand(jumps[0], i);
-    const auto agrees = [&](InstId jump) { return function_.operand(jump, i) == first; };
-    if ((!first.is_inst() || first.inst() < first_hidden) && std::ranges::all_of(jumps, agrees)) {
-      merged.push_back(first);
-      continue;
-    }
-    for (const InstId jump : jumps) function_.operands(jump)[kept] = function_.operand(jump, i);
-    ++kept;
-    merged.push_back(add(types[i]));
-  }
-  for (const InstId jump : jumps) function_[jump].operand_count = kept;
-  return merged;
-}
-
 Values ConstructCloser::MergeContinues(InstId loop, Jumps jumps, Types types) {
-  const std::vector<InstId>& visible = function_[function_.blocks(loop)[0]].params;
-  const InstId first_hidden((visible.empty() ? loop : visible.back()).index + 1);
-  return Merge(jumps, types, first_hidden, [&](ir::TypeId type) {
-    return function_.AddParam(function_.blocks(loop)[1], type);
-  });
+  const ir::InBlock continuing(builder_, loop, 1);
+  return Merger(builder_, loop, /*makes_params=*/true).Run(jumps, types);
 }
 
 Values ConstructCloser::Close(InstId construct, Jumps jumps, Types types) {
@@ -71,8 +115,7 @@ Values ConstructCloser::Close(InstId construct, Jumps jumps, Types types) {
   exit_counts_.resize(function_.inst_count());
   exit_counts_[construct] = jumps.size();
   if (jumps.empty()) builder_.Unreachable();
-  return Merge(jumps, types, construct,
-               [&](ir::TypeId type) { return function_.AddResult(construct, type); });
+  return Merger(builder_, construct, /*makes_params=*/false).Run(jumps, types);
 }
 
 bool ConstructCloser::IsWorthSelecting(InstId branch, Jumps jumps, Types types) const {

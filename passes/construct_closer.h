@@ -36,8 +36,6 @@ class ConstructCloser {
   bool IsStraight(Jumps jumps) const;
 
  private:
-  template <typename Add>
-  ir::Values Merge(Jumps jumps, Types types, ir::InstId first_hidden, Add add);
   std::optional<ir::Values> CloseWithoutScope(Jumps jumps, Types types);
   bool IsWorthSelecting(ir::InstId branch, Jumps jumps, Types types) const;
   ir::Values ToSelects(ir::InstId branch);

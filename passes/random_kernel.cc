@@ -119,14 +119,18 @@ class FunctionMaker {
     }
   }
 
-  Value Composite(TypeId type) {
+  Value Composite(TypeId type, uint32_t depth = 0) {
     if (type == kU32) return Number();
+    if (depth < 2 && Below(6) == 0) {
+      const auto side = [&] { return Composite(type, depth + 1); };
+      return b_.IfElse(type, Condition(2), side, side);
+    }
     const Value whole = PartOf(OneOf(pointers_), true);
     if (b_.PointeeOf(whole) == type) return b_.Load(whole);
     ir::Values parts(module_.types.PartCount(type));
     for (uint32_t i = 0; i < parts.size(); ++i) {
       const TypeId part = module_.types.PartType(type, i);
-      parts[i] = part == kU32 ? Number(2) : Composite(part);
+      parts[i] = part == kU32 ? Number(2) : Composite(part, depth + 1);
     }
     return b_.Construct(type, parts);
   }
