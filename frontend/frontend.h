@@ -14,6 +14,13 @@
 
 namespace argot::frontend {
 
+// Adds to the binding of each `register` of a class (b, s, t or u), as slangc's -fvk-b-shift does.
+struct BindingShift {
+  char register_class = 'b';
+  int shift = 0;
+  int space = -1;  // -1 for every space.
+};
+
 struct Options {
   std::vector<std::string> include_dirs;
   std::vector<std::pair<std::string, std::string>> defines;
@@ -22,6 +29,7 @@ struct Options {
   std::vector<std::string> entry_points;
   // Types or integers for the generic parameters of the entry points, in order.
   std::vector<std::string> specializations;
+  std::vector<BindingShift> binding_shifts;
 };
 
 // One compilation, from source to IR. It outlives lowering to serve as the passes' library, where

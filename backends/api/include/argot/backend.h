@@ -16,7 +16,7 @@
  *    `diagnose` and returns a status other than ARGOT_STATUS_OK. It never prints, exits or lets an
  *    exception out. It calls the host only before it returns, and only on the calling thread.
  *  - Any function may be called from several threads at once, except that the host makes one call
- *    at a time on a device and on the memory and modules that belong to it.
+ *    at a time on a device and on all that belongs to it.
  */
 #pragma once
 
@@ -190,7 +190,10 @@ enum {
   /* A global variable may have a copy for each invocation. */
   ARGOT_FEATURE_PRIVATE_GLOBALS = 8,
   /* Code for another runtime than Argot's has Vulkan's layouts and column-major matrices. */
-  ARGOT_FEATURE_VULKAN_LAYOUT = 16
+  ARGOT_FEATURE_VULKAN_LAYOUT = 16,
+  /* It takes textures and samplers, and its devices have ARGOT_DEVICE_TEXTURES. Otherwise each
+   * becomes a buffer. */
+  ARGOT_FEATURE_TEXTURES = 32
 };
 
 typedef struct ArgotTargetInfo {
@@ -213,10 +216,11 @@ typedef struct ArgotCompileInput {
 
 /* ---- Running ---- */
 
-/* The plugin's own. The host destroys a device's memory and modules before the device, and only
- * once the launches that use them have finished. */
+/* The plugin's own. The host destroys a device's memory, textures and modules before the device,
+ * and only once the launches that use them have finished. */
 typedef struct ArgotDevice ArgotDevice;
 typedef struct ArgotMemory ArgotMemory;
+typedef struct ArgotTexture ArgotTexture;
 typedef struct ArgotModule ArgotModule;
 
 /* A queue whose work happens in order: the driver's own handle, such as a CUstream, or zero for
@@ -233,7 +237,9 @@ typedef struct ArgotDeviceOptions {
 
 enum {
   /* An address on the device is a pointer of the host. */
-  ARGOT_DEVICE_HOST_MEMORY = 1
+  ARGOT_DEVICE_HOST_MEMORY = 1,
+  /* The driver's functions for textures are there. */
+  ARGOT_DEVICE_TEXTURES = 2
 };
 
 typedef struct ArgotDeviceInfo {
@@ -258,7 +264,9 @@ typedef struct ArgotDeviceInfo {
 
 enum {
   ARGOT_PARAMETER_BUFFER = 0,
-  ARGOT_PARAMETER_UNIFORMS = 1 /* A block of bytes that the launch copies from the host. */
+  ARGOT_PARAMETER_UNIFORMS = 1, /* A block of bytes that the launch copies from the host. */
+  ARGOT_PARAMETER_TEXTURE = 2,
+  ARGOT_PARAMETER_SAMPLER = 3
 };
 
 enum { ARGOT_PARAMETER_WRITABLE = 1, ARGOT_PARAMETER_PUSH_CONSTANTS = 2 };
@@ -268,7 +276,7 @@ typedef struct ArgotParameter {
   uint32_t kind;
   ArgotString name;
   uint32_t flags;        /* ARGOT_PARAMETER_WRITABLE and so on. */
-  uint32_t array_length; /* 0 unless it is an array of buffers. */
+  uint32_t array_length; /* 0 unless it is an array; of several levels, in all. */
   uint32_t set;
   uint32_t binding;
   uint64_t byte_size; /* Of a block of uniforms, or of one element of a buffer. */
@@ -298,12 +306,53 @@ typedef struct ArgotBufferRange {
   uint64_t size;
 } ArgotBufferRange;
 
+enum { ARGOT_TEXTURE_ARRAYED = 1, ARGOT_TEXTURE_WRITABLE = 2 };
+
+/* A level's bytes are packed texels: x fastest, then y, then z or the layer. A layer of a cube is
+ * six faces, in the order +x, -x, +y, -y, +z, -z. Each level halves the size, down to 1. */
+typedef struct ArgotTextureInfo {
+  uint32_t struct_size;
+  uint32_t flags;       /* ARGOT_TEXTURE_ flags. */
+  uint32_t shape;       /* An ARGOT_IR_TEXTURE_ constant. */
+  uint32_t scalar_type; /* Of a texel: an ARGOT_IR_TYPE_ constant. */
+  uint32_t components;  /* 1 to 4. */
+  /* None of these is zero. What the shape lacks is 1. */
+  uint32_t size[3];
+  uint32_t layers;
+  uint32_t levels;
+} ArgotTextureInfo;
+
+enum { ARGOT_FILTER_NEAREST = 0, ARGOT_FILTER_LINEAR = 1 };
+
+enum {
+  ARGOT_ADDRESS_CLAMP = 0,
+  ARGOT_ADDRESS_REPEAT = 1,
+  ARGOT_ADDRESS_MIRROR = 2,
+  ARGOT_ADDRESS_BORDER = 3 /* Outside the texture, every component is zero. */
+};
+
+/* A comparison is the set of outcomes that pass, with the reference on the left of the texel. */
+enum { ARGOT_COMPARE_LESS = 1, ARGOT_COMPARE_EQUAL = 2, ARGOT_COMPARE_GREATER = 4 };
+
+typedef struct ArgotSampler {
+  uint32_t struct_size;
+  uint32_t compares; /* 1 for the sampler of a comparison, else 0. */
+  uint32_t filter;
+  uint32_t level_filter;
+  uint32_t address[3];
+  uint32_t comparison;
+} ArgotSampler;
+
 /* The value of one parameter. A pointer is a 64-bit address in a buffer or a block of uniforms. */
 typedef struct ArgotArgument {
   uint32_t struct_size;
   uint32_t buffer_count; /* 1 for a buffer, the length for an array of them, else 0. */
   const ArgotBufferRange* buffers;
   ArgotBytes uniforms;
+  uint32_t texture_count; /* Likewise. */
+  uint32_t sampler_count;
+  ArgotTexture* const* textures; /* None is null, and each has the parameter's type. */
+  const ArgotSampler* const* samplers;
 } ArgotArgument;
 
 typedef struct ArgotLaunch {
@@ -349,6 +398,16 @@ typedef struct ArgotDriver {
   ArgotStatus (*launch)(const ArgotHost* host, ArgotModule* module, const ArgotLaunch* launch);
   /* Waits for the stream's work, and reports a kernel's fault. */
   ArgotStatus (*synchronize)(const ArgotHost* host, ArgotDevice* device, ArgotStream stream);
+
+  /* The host writes every level before it uses a texture. The copies are of one whole level, and
+   * wait as `write` and `read` do. */
+  ArgotStatus (*create_texture)(const ArgotHost* host, ArgotDevice* device,
+                                const ArgotTextureInfo* info, ArgotTexture** texture);
+  void (*destroy_texture)(ArgotTexture* texture);
+  ArgotStatus (*write_texture)(const ArgotHost* host, ArgotTexture* texture, ArgotStream stream,
+                               uint32_t level, const void* data, uint64_t size);
+  ArgotStatus (*read_texture)(const ArgotHost* host, ArgotTexture* texture, ArgotStream stream,
+                              uint32_t level, void* data, uint64_t size);
 } ArgotDriver;
 
 /* ---- The plugin ---- */

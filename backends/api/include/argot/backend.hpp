@@ -185,6 +185,7 @@ struct DeviceInfo {
   std::string format;
   std::vector<Setting> settings;
   bool host_memory = false;
+  bool textures = false;
   // Zero is no limit.
   std::array<uint32_t, 3> max_group_count = {};
   std::array<uint32_t, 3> max_group_size = {};
@@ -197,6 +198,8 @@ struct DeviceInfo {
 enum class ParameterKind : uint32_t {
   kBuffer = ARGOT_PARAMETER_BUFFER,
   kUniforms = ARGOT_PARAMETER_UNIFORMS,
+  kTexture = ARGOT_PARAMETER_TEXTURE,
+  kSampler = ARGOT_PARAMETER_SAMPLER,
 };
 
 struct Parameter {
@@ -231,6 +234,18 @@ T& MemoryOf(const ArgotBufferRange& range) {
   return static_cast<T&>(*reinterpret_cast<Memory*>(range.memory));
 }
 
+class Texture {
+ public:
+  virtual ~Texture() = default;
+  virtual void Write(ArgotStream stream, uint32_t level, std::span<const std::byte> data) = 0;
+  virtual void Read(ArgotStream stream, uint32_t level, std::span<std::byte> data) = 0;
+};
+
+template <typename T = Texture>
+T& TextureOf(ArgotTexture* texture) {
+  return static_cast<T&>(*reinterpret_cast<Texture*>(texture));
+}
+
 // A view of an ArgotLaunch. Argument i is the value of the kernel's parameter i.
 class Launch {
  public:
@@ -244,6 +259,12 @@ class Launch {
   }
   std::span<const std::byte> uniforms(size_t i) const {
     return View(launch_.arguments[i]->uniforms);
+  }
+  std::span<ArgotTexture* const> textures(size_t i) const {
+    return {launch_.arguments[i]->textures, launch_.arguments[i]->texture_count};
+  }
+  std::span<const ArgotSampler* const> samplers(size_t i) const {
+    return {launch_.arguments[i]->samplers, launch_.arguments[i]->sampler_count};
   }
 
  private:
@@ -263,6 +284,9 @@ class Device {
   virtual std::unique_ptr<Memory> Allocate(uint64_t size) = 0;
   virtual std::unique_ptr<Memory> Borrow(uint64_t /*address*/, uint64_t /*size*/) {
     throw Error(ARGOT_STATUS_UNSUPPORTED, "this device can't borrow memory");
+  }
+  virtual std::unique_ptr<Texture> CreateTexture(const ArgotTextureInfo& /*info*/) {
+    throw Error(ARGOT_STATUS_UNSUPPORTED, "this device has no textures");
   }
   virtual std::unique_ptr<Module> Load(Host& host, std::string_view format,
                                        std::span<const std::byte> artifact,

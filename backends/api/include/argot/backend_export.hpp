@@ -58,7 +58,7 @@ inline Kernel FromC(const ArgotKernel& kernel) {
       std::string(View(kernel.name)), std::to_array(kernel.group_size), kernel.wave_size, {}};
   for (const ArgotParameter* parameter : std::span(kernel.parameters, kernel.parameter_count)) {
     std::string name(View(parameter->name));
-    if (parameter->kind > ARGOT_PARAMETER_UNIFORMS) {
+    if (parameter->kind > ARGOT_PARAMETER_SAMPLER) {
       throw Error(ARGOT_STATUS_UNSUPPORTED, "parameter '" + name + "' is of an unknown kind");
     }
     result.parameters.push_back(
@@ -96,7 +96,8 @@ struct DeviceHandle {
     const auto& count = info.max_group_count;
     const auto& size = info.max_group_size;
     c_info = {.struct_size = sizeof(ArgotDeviceInfo),
-              .flags = info.host_memory ? uint32_t{ARGOT_DEVICE_HOST_MEMORY} : 0,
+              .flags = (info.host_memory ? uint32_t{ARGOT_DEVICE_HOST_MEMORY} : 0) |
+                       (info.textures ? uint32_t{ARGOT_DEVICE_TEXTURES} : 0),
               .name = ToC(info.name),
               .architecture = ToC(info.architecture),
               .format = ToC(info.format),
@@ -119,6 +120,7 @@ struct DeviceHandle {
 inline TargetHandle* Unwrap(ArgotTarget* c) { return reinterpret_cast<TargetHandle*>(c); }
 inline DeviceHandle* Unwrap(ArgotDevice* c) { return reinterpret_cast<DeviceHandle*>(c); }
 inline Memory* Unwrap(ArgotMemory* c) { return reinterpret_cast<Memory*>(c); }
+inline Texture* Unwrap(ArgotTexture* c) { return reinterpret_cast<Texture*>(c); }
 inline Module* Unwrap(ArgotModule* c) { return reinterpret_cast<Module*>(c); }
 
 template <typename Handle>
@@ -169,6 +171,28 @@ inline ArgotStatus Read(const ArgotHost* host, ArgotMemory* memory, ArgotStream 
                         uint64_t offset, void* data, uint64_t size) {
   return Guard(host, [&](Host&) {
     Unwrap(memory)->Read(stream, offset, {static_cast<std::byte*>(data), size});
+  });
+}
+
+inline ArgotStatus CreateTexture(const ArgotHost* host, ArgotDevice* device,
+                                 const ArgotTextureInfo* info, ArgotTexture** texture) {
+  return Guard(host, [&](Host&) {
+    *texture =
+        reinterpret_cast<ArgotTexture*>(Unwrap(device)->device->CreateTexture(*info).release());
+  });
+}
+
+inline ArgotStatus WriteTexture(const ArgotHost* host, ArgotTexture* texture, ArgotStream stream,
+                                uint32_t level, const void* data, uint64_t size) {
+  return Guard(host, [&](Host&) {
+    Unwrap(texture)->Write(stream, level, {static_cast<const std::byte*>(data), size});
+  });
+}
+
+inline ArgotStatus ReadTexture(const ArgotHost* host, ArgotTexture* texture, ArgotStream stream,
+                               uint32_t level, void* data, uint64_t size) {
+  return Guard(host, [&](Host&) {
+    Unwrap(texture)->Read(stream, level, {static_cast<std::byte*>(data), size});
   });
 }
 
@@ -281,7 +305,11 @@ class Export {
                                           .load_module = LoadModule,
                                           .unload_module = Destroy<ArgotModule>,
                                           .launch = Run,
-                                          .synchronize = Synchronize};
+                                          .synchronize = Synchronize,
+                                          .create_texture = CreateTexture,
+                                          .destroy_texture = Destroy<ArgotTexture>,
+                                          .write_texture = WriteTexture,
+                                          .read_texture = ReadTexture};
 
   Class backend_;
   BackendInfo info_;
