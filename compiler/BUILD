@@ -45,6 +45,7 @@ cc_library(
         "//ir/verify",
         "//passes:pipeline",
         "//passes:remarks",
+        "//passes:specialize_functions",
         "//support",
         "//support:files",
         "@abseil//:strings",

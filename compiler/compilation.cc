@@ -18,6 +18,7 @@ namespace {
 
 passes::PipelineContext WithOptions(passes::PipelineContext context, const Options& options) {
   context.optimization = options.optimization;
+  context.specialize = options.specialize;
   if (options.verify) {
     context.after_pass = [](std::string_view pass, const ir::Module& module) {
       ir::VerifyOrThrow(module, pass);

@@ -5,6 +5,7 @@
 #include "argot/backend.h"
 #include "frontend/frontend.h"
 #include "ir/types.h"
+#include "passes/specialize_functions.h"
 
 namespace argot::compiler {
 
@@ -19,6 +20,7 @@ struct Options {
   // Of matrices whose declaration doesn't say. The default depends on the target's layout.
   ir::MatrixOrder matrix_order = ir::MatrixOrder::kDefault;
   uint32_t report = 0;  // The ARGOT_WANT_ flags for what Program::report is to hold.
+  passes::SpecializeOptions specialize = {};
   bool verify = false;  // Checks the IR after each pass.
 };
 

@@ -122,6 +122,30 @@ cc_library(
 )
 
 cc_library(
+    name = "specialize_functions",
+    srcs = ["specialize_functions.cc"],
+    hdrs = ["specialize_functions.h"],
+    deps = [
+        ":effects",
+        ":promote_variables",
+        ":remarks",
+        ":simplify",
+        ":unroll_loops",
+        "//ir",
+    ],
+)
+
+cc_test(
+    name = "specialize_functions_test",
+    size = "small",
+    srcs = ["specialize_functions_test.cc"],
+    deps = [
+        ":specialize_functions",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "pipeline",
     srcs = ["pipeline.cc"],
     hdrs = ["pipeline.h"],
@@ -132,6 +156,7 @@ cc_library(
         ":remarks",
         ":remove_unused",
         ":simplify",
+        ":specialize_functions",
         ":unroll_loops",
         "//ir",
         "//passes/legalize:apply_layout",

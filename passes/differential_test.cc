@@ -30,6 +30,7 @@ Verdict Check(uint32_t seed) {
         .timer = timer,
         .remarks = remarks,
         .optimization = seed / 3 % 4,
+        .specialize = {.min_gain = 0},
         .after_pass = [&](std::string_view pass, const ir::Module& after) {
           behavior.After(pass, after);
           before = after;

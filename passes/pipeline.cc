@@ -85,6 +85,13 @@ void OptimizeFunctions(ir::Module& module, const PipelineContext& context, Remar
   run("remove-unused-functions", [&] { RemoveUnusedFunctions(module); });
 }
 
+// The remarks would repeat those of the first time.
+void OptimizeAgain(ir::Module& module, const PipelineContext& context) {
+  const ScopedPhase phase(context.timer, "optimize again");
+  Remarks unwanted;
+  OptimizeFunctions(module, context, unwanted);
+}
+
 }  // namespace
 
 bool Optimize(ir::Module& module, const PipelineContext& context) {
@@ -92,6 +99,11 @@ bool Optimize(ir::Module& module, const PipelineContext& context) {
   const Runner run(module, context);
   OptimizeFunctions(module, context, context.remarks);
   if (run.ok()) ReportForcedLoops(module, context.diagnostics);
+  const auto specialize = [&] {
+    return SpecializeFunctions(module, context.specialize, context.optimization, context.remarks);
+  };
+  // Clones may be small enough to inline.
+  if (context.optimization >= 2 && run("specialize", specialize)) OptimizeAgain(module, context);
   return run.ok();
 }
 
@@ -108,9 +120,8 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   const bool localized =
       target.localize_globals && run("localize-globals", [&] { return LocalizeGlobals(module); });
   // This can't come later: promotion would undo dynamic-indexing.
-  if (localized || module.functions.size() != function_count) {
-    Remarks unwanted;
-    run("optimize", [&] { OptimizeFunctions(module, context, unwanted); });
+  if (run.ok() && (localized || module.functions.size() != function_count)) {
+    OptimizeAgain(module, context);
   }
   run("apply-layout", [&] {
     ApplyLayout(module, {target.vulkan_layout, target.matrix_order}, context.diagnostics);

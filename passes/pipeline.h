@@ -7,6 +7,7 @@
 #include "ir/library.h"
 #include "ir/module.h"
 #include "passes/remarks.h"
+#include "passes/specialize_functions.h"
 #include "support/diagnostics.h"
 #include "support/phase_timer.h"
 
@@ -22,6 +23,7 @@ struct PipelineContext {
   uint32_t optimization = 2;
   // Without one, an operation that needs library code is an error.
   ir::Library* library = nullptr;
+  SpecializeOptions specialize = {};  // From level 2.
   // If set, sees the whole module after each pass. Tests verify and run it here.
   std::function<void(std::string_view pass, const ir::Module&)> after_pass = {};
 };
@@ -38,6 +40,7 @@ struct TargetOptions {
   // For matrices whose order the source leaves open.
   ir::MatrixOrder matrix_order = ir::MatrixOrder::kRowMajor;
 
+  bool lower_textures = false;
   bool bounds_checks = false;
   bool resolve_resources = false;
   bool localize_globals = false;

@@ -105,6 +105,10 @@ constexpr NamedPass kPasses[] = {
     {"remove-dead-code", RemoveDeadCode},
     {"remove-unused", RemoveUnused},
     {"simplify", [](ir::Module& m, const Context&) { passes::Simplify(m); }},
+    {"specialize",
+     [](ir::Module& m, const Context& c) {
+       passes::SpecializeFunctions(m, c.specialize, c.optimization, c.remarks);
+     }},
     {"unroll", Unroll},
 
     // Legalization of layout, resources and control flow.

@@ -68,6 +68,13 @@ void CompileFlags::AddTo(CommandLine& command_line) {
   AddFrontendFlags(command_line, options.frontend);
   command_line.Number("-O", "The level of optimization, -O0 to -O3. The default is 2.", 0, 3,
                       options.optimization);
+  command_line.Number(
+      "-specialize-min-gain",
+      "What a clone of a function for constant arguments must gain. The default is 50.", 0,
+      UINT32_MAX, options.specialize.min_gain);
+  command_line.Number("-specialize-max-clones",
+                      "The most clones of one function. The default is 4.", 0, 1024,
+                      options.specialize.max_clones);
   command_line.Value(
       "-fp-mode", "MODE", "precise; default, which may fuse a multiply and an add; or fast.",
       [this](const std::string& name) { return ParseFpMode(name, options.fp_mode); });
