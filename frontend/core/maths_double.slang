@@ -6,6 +6,7 @@ bool __maths_sign(double x) { return bit_cast<int64_t>(x) < 0; }
 
 double __maths_negate_if(bool condition, double x) { return select(condition, -x, x); }
 
+// The argument of these two only picks the type.
 double __maths_infinity(double like) { return bit_cast<double>(0x7ff0000000000000ull); }
 
 double __maths_nan(double like) { return bit_cast<double>(0x7ff8000000000000ull); }

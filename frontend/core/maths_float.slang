@@ -12,6 +12,7 @@ bool __maths_sign(float x) { return bit_cast<int>(x) < 0; }
 
 float __maths_negate_if(bool condition, float x) { return select(condition, -x, x); }
 
+// The argument of these two only picks the type.
 float __maths_infinity(float like) { return bit_cast<float>(0x7f800000u); }
 
 float __maths_nan(float like) { return bit_cast<float>(0x7fc00000u); }

@@ -1,5 +1,3 @@
-load("//tests/harness:kernel_test.bzl", "kernel_test")
-
 package(default_visibility = [
     "//backends/amdgpu:__pkg__",
     "//backends/llvm:__subpackages__",
@@ -76,12 +74,4 @@ cc_library(
 filegroup(
     name = "kernels",
     srcs = glob(["testdata/*"]),
-)
-
-# The plugins' own tests compile these kernels. This shows that they are well defined.
-kernel_test(
-    name = "kernels_test",
-    size = "small",
-    srcs = [":kernels"],
-    target = "interpreter",
 )

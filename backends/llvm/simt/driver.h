@@ -38,8 +38,7 @@ class DriverLibrary {
 
 template <typename Signature>
 struct EntryPoint {
-  using Type = Signature;
-
+  EntryPoint(const char* name, Signature* call) : name(name), call(call) {}
   EntryPoint(const DriverLibrary& library, const char* symbol)
       : name(symbol), call(reinterpret_cast<Signature*>(library.Find(symbol))) {}
 
