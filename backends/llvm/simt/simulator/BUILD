@@ -56,3 +56,18 @@ simulated_test(
     name = "kernels_test",
     srcs = ["//backends/llvm/simt:kernels"],
 )
+
+cc_test(
+    name = "random_waves_test",
+    srcs = ["random_waves_test.cc"],
+    data = [
+        ":amdgpu",
+        ":ptx",
+    ],
+    env = {"ARGOT_PLUGIN_PATH": package_name()},
+    deps = [
+        "//tests/harness",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)
