@@ -1,0 +1,55 @@
+load("//backends/api:plugin.bzl", "argot_plugin")
+
+package(default_visibility = ["//backends/spirv:__subpackages__"])
+
+# What the code generator and the device share.
+cc_library(
+    name = "common",
+    srcs = [
+        "features.cc",
+        "options.cc",
+    ],
+    hdrs = [
+        "features.h",
+        "options.h",
+        "push_constants.h",
+        "shared_library.h",
+    ],
+    linkopts = ["-ldl"],
+    textual_hdrs = ["features.def"],
+    deps = [
+        "//backends/api:sdk",
+        "//ir",
+        "@spirv_headers",
+    ],
+)
+
+cc_library(
+    name = "compile",
+    srcs = [
+        "compile.cc",
+        "tools.cc",
+        "tools.h",
+    ],
+    hdrs = ["compile.h"],
+    deps = [
+        ":common",
+        "//backends/api:sdk",
+        "//backends/spirv/raise",
+        "//backends/spirv/write",
+        "//ir",
+        "@spirv_tools//:headers",
+    ],
+)
+
+argot_plugin(
+    name = "spirv",
+    srcs = ["plugin.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":common",
+        ":compile",
+        "//backends/api:builtin",
+        "//backends/spirv/vulkan",
+    ],
+)
