@@ -13,7 +13,7 @@
 namespace argot::ir {
 
 // A scalar has `bits`, zero-extended. A composite has one entry in `parts` for each part, or none
-// if it is all zeros. The zero of a buffer is one with no elements.
+// if it is all zeros. The zero of a buffer or a texture is an empty one.
 struct Constant {
   bool is_zero() const { return bits == 0 && parts.empty(); }
 

@@ -44,6 +44,8 @@ struct Global {
   // The name of the entry point whose parameter list declares it; empty at file scope.
   std::string entry_point = {};
   SourceLoc loc = {};
+  // How a Vulkan program that is not Argot's stores a writable texture, such as "rgba8"; or empty.
+  std::string image_format = {};
 };
 
 struct EntryPoint {

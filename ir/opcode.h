@@ -81,6 +81,7 @@ inline bool IsConstruct(Op op) { return op >= Op::kIf && op <= Op::kScope; }
 inline bool IsTerminator(Op op) { return op >= Op::kExit && op <= Op::kUnreachable; }
 inline bool IsElementwise(Op op) { return HasFlag(op, kEach); }
 inline bool IsAtomic(Op op) { return Info(op).immediate == Immediate::kOrder; }
+inline bool IsTextureOp(Op op) { return op >= Op::kTexelPtr && op <= Op::kTextureGatherCompare; }
 // Whether it depends on its operands alone, so that it may be merged, moved or dropped.
 inline bool IsPure(Op op) { return (Info(op).flags & ~(kEach | kCommutes)) == 0; }
 

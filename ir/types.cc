@@ -34,7 +34,7 @@ TypeTable::TypeTable() {
 }
 
 TypeId TypeTable::Intern(Type type) {
-  type.holds_resource = type.kind == TypeKind::kBuffer ||
+  type.holds_resource = IsHandle(type.kind) ||
                         (type.kind == TypeKind::kArray && (*this)[type.element].holds_resource) ||
                         std::ranges::any_of(type.fields, [&](const Field& f) {
                           return (*this)[f.type].holds_resource;
@@ -111,6 +111,20 @@ TypeId TypeTable::Buffer(BufferKind kind, TypeId element, bool writable, MatrixO
                  .writable = writable});
 }
 
+TypeId TypeTable::Texture(TextureShape shape, bool arrayed, TypeId texel, bool writable) {
+  return Intern({.kind = TypeKind::kTexture,
+                 .element = texel,
+                 .size = 16,
+                 .align = 8,
+                 .writable = writable,
+                 .shape = shape,
+                 .arrayed = arrayed});
+}
+
+TypeId TypeTable::Sampler(bool compares) {
+  return Intern({.kind = TypeKind::kSampler, .size = 16, .align = 8, .compares = compares});
+}
+
 uint32_t TypeTable::PartCount(TypeId id) const {
   const Type& type = (*this)[id];
   return type.kind == TypeKind::kStruct ? type.fields.size() : type.count;
@@ -127,9 +141,9 @@ uint64_t TypeTable::PartOffset(TypeId id, uint32_t index) const {
 }
 
 std::string_view Name(TypeKind kind) {
-  constexpr std::string_view kNames[] = {"void", "bool", "i8",    "i16",    "i32", "i64",
-                                         "u8",   "u16",  "u32",   "u64",    "f16", "f32",
-                                         "f64",  "vec",  "array", "struct", "ptr", "buffer"};
+  constexpr std::string_view kNames[] = {
+      "void", "bool", "i8",  "i16", "i32",   "i64",    "u8",  "u16",    "u32",     "u64",
+      "f16",  "f32",  "f64", "vec", "array", "struct", "ptr", "buffer", "texture", "sampler"};
   return kNames[static_cast<int>(kind)];
 }
 

@@ -35,6 +35,8 @@ enum class TypeKind : uint8_t {
   kStruct,   // May be empty.
   kPointer,  // Never stored, yielded, returned, selected or put in an aggregate.
   kBuffer,   // A handle: where the elements are, and how many.
+  kTexture,  // A handle to texels, which are numeric scalars or vectors of at most 32 bits.
+  kSampler,  // A handle to a way of filtering and addressing.
 };
 
 constexpr bool IsScalar(TypeKind k) { return k >= TypeKind::kBool && k <= TypeKind::kF64; }
@@ -43,6 +45,7 @@ constexpr bool IsSigned(TypeKind k) { return k >= TypeKind::kI8 && k <= TypeKind
 constexpr bool IsUnsigned(TypeKind k) { return k >= TypeKind::kU8 && k <= TypeKind::kU64; }
 constexpr bool IsFloat(TypeKind k) { return k >= TypeKind::kF16 && k <= TypeKind::kF64; }
 constexpr bool IsAggregate(TypeKind k) { return k == TypeKind::kArray || k == TypeKind::kStruct; }
+constexpr bool IsHandle(TypeKind k) { return k >= TypeKind::kBuffer; }
 constexpr bool IsComposite(TypeKind k) { return k == TypeKind::kVector || IsAggregate(k); }
 
 // Of a scalar's value; 1 for bool.
@@ -86,6 +89,17 @@ enum class BufferKind : uint8_t {
   kRaw,    // Bytes, reached with `buffer_at`. The element type is u32.
 };
 
+enum class TextureShape : uint8_t { k1D, k2D, k3D, kCube };
+
+// What makes a scalar field of a block a specialization constant. Where Argot launches the kernel
+// it is a uniform like any other, but with a default.
+struct Specialization {
+  friend bool operator==(const Specialization&, const Specialization&) = default;
+
+  uint32_t id = 0;
+  uint64_t default_bits = 0;
+};
+
 struct Field {
   friend bool operator==(const Field&, const Field&) = default;
 
@@ -97,16 +111,17 @@ struct Field {
   bool is_address = false;                     // A u64 that is a pointer in the source.
   // What that pointer points to, unless it is void or holds this struct. Only the host uses it.
   TypeId pointee = {};
+  std::optional<Specialization> specialization = {};
 };
 
 // Every type has a layout. Unless it was made with another, that is C's: a vector is aligned as
-// its scalar, a bool takes 4 bytes, and a buffer handle 16. Types with different layouts are
+// its scalar, a bool takes 4 bytes, and a handle 16. Types with different layouts are
 // different types.
 struct Type {
   friend bool operator==(const Type&, const Type&) = default;
 
   TypeKind kind = TypeKind::kVoid;
-  TypeId element = {};  // Vector, array, pointer, buffer.
+  TypeId element = {};  // Vector, array, pointer, buffer, texture.
   uint32_t count = 0;   // Vector, array.
   uint32_t stride = 0;  // Vector, array, buffer.
   uint64_t size = 0;
@@ -119,7 +134,10 @@ struct Type {
 
   AddressSpace space = AddressSpace::kFunction;      // Pointer.
   BufferKind buffer_kind = BufferKind::kStructured;  // Buffer.
-  bool writable = false;                             // Buffer.
+  bool writable = false;                             // Buffer, texture.
+  TextureShape shape = TextureShape::k1D;            // Texture.
+  bool arrayed = false;                              // Texture, unless it is 3D.
+  bool compares = false;                             // Sampler.
 
   std::string name = {};  // Struct.
   std::vector<Field> fields = {};
@@ -147,6 +165,8 @@ class TypeTable {
   TypeId Pointer(AddressSpace space, TypeId pointee);
   TypeId Buffer(BufferKind kind, TypeId element, bool writable,
                 MatrixOrder order = MatrixOrder::kDefault);
+  TypeId Texture(TextureShape shape, bool arrayed, TypeId texel, bool writable);
+  TypeId Sampler(bool compares);
   // Takes `type` with the layout that it states.
   TypeId Intern(Type type);
 
@@ -177,7 +197,17 @@ constexpr uint64_t AlignUp(uint64_t size, uint64_t align) {
   return (size + align - 1) / align * align;
 }
 
-// "void", "bool", "i32" and so on; "vec", "array", "struct", "ptr", "buffer".
+// The components of an offset into a texture, and of a position in it, where an array's layer comes
+// last. A position in a cube is a direction.
+constexpr uint32_t Dimensions(TextureShape shape) {
+  return shape == TextureShape::kCube ? 3 : static_cast<uint32_t>(shape) + 1;
+}
+inline uint32_t CoordinateCount(const Type& texture) {
+  return Dimensions(texture.shape) + (texture.arrayed ? 1 : 0);
+}
+
+// "void", "bool", "i32" and so on; "vec", "array", "struct", "ptr", "buffer", "texture",
+// "sampler".
 std::string_view Name(TypeKind kind);
 std::string_view Name(AddressSpace space);
 

@@ -167,6 +167,9 @@ class Decoder {
                 .order = EnumUpTo(MatrixOrder::kColumnMajor, in.matrix_order),
                 .is_address = (in.flags & ARGOT_IR_FIELD_IS_ADDRESS) != 0};
     if ((in.flags & ARGOT_IR_FIELD_IS_PINNED) != 0) field.pinned_offset = in.pinned_offset;
+    if ((in.flags & ARGOT_IR_FIELD_IS_SPECIALIZATION) != 0) {
+      field.specialization = {in.specialization_id, argot_ir_u64(in.default_bits)};
+    }
     if (in.pointee != 0) field.pointee = TypeOf(in.pointee);
     Define(in.id, {What::kField, static_cast<uint32_t>(fields_.size())});
     fields_.push_back(std::move(field));
@@ -174,7 +177,7 @@ class Decoder {
 
   // Takes only what applies to the kind, so that equal types stay equal.
   void Read(const ArgotIrType& in) {
-    Type type{.kind = EnumUpTo(TypeKind::kBuffer, in.kind),
+    Type type{.kind = EnumUpTo(TypeKind::kSampler, in.kind),
               .size = argot_ir_u64(in.size),
               .align = in.alignment};
     if (type.kind == TypeKind::kStruct) {
@@ -187,6 +190,13 @@ class Decoder {
     } else if (type.kind == TypeKind::kPointer) {
       type.element = TypeOf(in.element);
       type.space = EnumUpTo(AddressSpace::kDevice, in.space);
+    } else if (type.kind == TypeKind::kTexture) {
+      type.element = TypeOf(in.element);
+      type.writable = (in.flags & ARGOT_IR_TYPE_IS_WRITABLE) != 0;
+      type.shape = EnumUpTo(TextureShape::kCube, in.texture_shape);
+      type.arrayed = (in.flags & ARGOT_IR_TYPE_IS_ARRAYED) != 0;
+    } else if (type.kind == TypeKind::kSampler) {
+      type.compares = (in.flags & ARGOT_IR_TYPE_IS_COMPARING) != 0;
     } else if (type.kind > TypeKind::kF64) {
       type.element = TypeOf(in.element);
       type.stride = in.stride;
@@ -225,7 +235,8 @@ class Decoder {
          .is_transparent = (in.flags & ARGOT_IR_GLOBAL_IS_TRANSPARENT) != 0,
          .is_coherent = (in.flags & ARGOT_IR_GLOBAL_IS_COHERENT) != 0,
          .entry_point = Text(in.entry_point),
-         .loc = {in.location}});
+         .loc = {in.location},
+         .image_format = Text(in.image_format)});
     Define(in.id, {.what = What::kValue, .value = id});
   }
 

@@ -118,11 +118,16 @@ class Encoder {
     out->type = type;
     out->offset = field.offset;
     out->flags = (field.is_address ? ARGOT_IR_FIELD_IS_ADDRESS : 0) |
-                 (field.pinned_offset ? ARGOT_IR_FIELD_IS_PINNED : 0);
+                 (field.pinned_offset ? ARGOT_IR_FIELD_IS_PINNED : 0) |
+                 (field.specialization ? ARGOT_IR_FIELD_IS_SPECIALIZATION : 0);
     out->name = out.AddText(field.name);
     out->matrix_order = Word(field.order);
     out->pinned_offset = field.pinned_offset.value_or(0);
     out->pointee = pointee;
+    if (field.specialization) {
+      out->specialization_id = field.specialization->id;
+      Split(field.specialization->default_bits, out->default_bits);
+    }
     return out->id = next_id_++;
   }
 
@@ -133,7 +138,9 @@ class Encoder {
     RecordWriter<ArgotIrType> out(definitions_, ARGOT_IR_TYPE);
     out->kind = Word(type.kind);
     out->flags = (type.is_matrix ? ARGOT_IR_TYPE_IS_MATRIX : 0) |
-                 (type.writable ? ARGOT_IR_TYPE_IS_WRITABLE : 0);
+                 (type.writable ? ARGOT_IR_TYPE_IS_WRITABLE : 0) |
+                 (type.arrayed ? ARGOT_IR_TYPE_IS_ARRAYED : 0) |
+                 (type.compares ? ARGOT_IR_TYPE_IS_COMPARING : 0);
     out->element = element;
     out->count = type.count;
     out->stride = type.stride;
@@ -144,6 +151,7 @@ class Encoder {
     out->matrix_order = Word(type.order);
     out->name = out.AddText(type.name);
     out->fields = out.Add(fields);
+    out->texture_shape = Word(type.shape);
     return out->id = next_id_++;
   }
 
@@ -171,6 +179,7 @@ class Encoder {
     out->location = global.loc.raw;
     out->name = out.AddText(global.name);
     out->entry_point = out.AddText(global.entry_point);
+    out->image_format = out.AddText(global.image_format);
     return out->id = next_id_++;
   }
 

@@ -28,24 +28,21 @@ constexpr bool Agree(std::initializer_list<std::pair<uint32_t, Enum>> pairs) {
   return true;
 }
 
-static_assert(Agree<TypeKind>({{ARGOT_IR_TYPE_VOID, TypeKind::kVoid},
-                               {ARGOT_IR_TYPE_BOOL, TypeKind::kBool},
-                               {ARGOT_IR_TYPE_I8, TypeKind::kI8},
-                               {ARGOT_IR_TYPE_I16, TypeKind::kI16},
-                               {ARGOT_IR_TYPE_I32, TypeKind::kI32},
-                               {ARGOT_IR_TYPE_I64, TypeKind::kI64},
-                               {ARGOT_IR_TYPE_U8, TypeKind::kU8},
-                               {ARGOT_IR_TYPE_U16, TypeKind::kU16},
-                               {ARGOT_IR_TYPE_U32, TypeKind::kU32},
-                               {ARGOT_IR_TYPE_U64, TypeKind::kU64},
-                               {ARGOT_IR_TYPE_F16, TypeKind::kF16},
-                               {ARGOT_IR_TYPE_F32, TypeKind::kF32},
-                               {ARGOT_IR_TYPE_F64, TypeKind::kF64},
-                               {ARGOT_IR_TYPE_VECTOR, TypeKind::kVector},
-                               {ARGOT_IR_TYPE_ARRAY, TypeKind::kArray},
-                               {ARGOT_IR_TYPE_STRUCT, TypeKind::kStruct},
-                               {ARGOT_IR_TYPE_POINTER, TypeKind::kPointer},
-                               {ARGOT_IR_TYPE_BUFFER, TypeKind::kBuffer}}));
+static_assert(Agree<TypeKind>(
+    {{ARGOT_IR_TYPE_VOID, TypeKind::kVoid},       {ARGOT_IR_TYPE_BOOL, TypeKind::kBool},
+     {ARGOT_IR_TYPE_I8, TypeKind::kI8},           {ARGOT_IR_TYPE_I16, TypeKind::kI16},
+     {ARGOT_IR_TYPE_I32, TypeKind::kI32},         {ARGOT_IR_TYPE_I64, TypeKind::kI64},
+     {ARGOT_IR_TYPE_U8, TypeKind::kU8},           {ARGOT_IR_TYPE_U16, TypeKind::kU16},
+     {ARGOT_IR_TYPE_U32, TypeKind::kU32},         {ARGOT_IR_TYPE_U64, TypeKind::kU64},
+     {ARGOT_IR_TYPE_F16, TypeKind::kF16},         {ARGOT_IR_TYPE_F32, TypeKind::kF32},
+     {ARGOT_IR_TYPE_F64, TypeKind::kF64},         {ARGOT_IR_TYPE_VECTOR, TypeKind::kVector},
+     {ARGOT_IR_TYPE_ARRAY, TypeKind::kArray},     {ARGOT_IR_TYPE_STRUCT, TypeKind::kStruct},
+     {ARGOT_IR_TYPE_POINTER, TypeKind::kPointer}, {ARGOT_IR_TYPE_BUFFER, TypeKind::kBuffer},
+     {ARGOT_IR_TYPE_TEXTURE, TypeKind::kTexture}, {ARGOT_IR_TYPE_SAMPLER, TypeKind::kSampler}}));
+static_assert(Agree<TextureShape>({{ARGOT_IR_TEXTURE_1D, TextureShape::k1D},
+                                   {ARGOT_IR_TEXTURE_2D, TextureShape::k2D},
+                                   {ARGOT_IR_TEXTURE_3D, TextureShape::k3D},
+                                   {ARGOT_IR_TEXTURE_CUBE, TextureShape::kCube}}));
 static_assert(Agree<AddressSpace>({{ARGOT_IR_SPACE_FUNCTION, AddressSpace::kFunction},
                                    {ARGOT_IR_SPACE_PRIVATE, AddressSpace::kPrivate},
                                    {ARGOT_IR_SPACE_GROUP, AddressSpace::kGroup},

@@ -323,12 +323,26 @@ class FunctionParser {
       case Op::kFieldPtr:
       case Op::kElementPtr:
         return types.Pointer(types[first].space, part(element, inst.imm));
+      case Op::kTextureLoad:
+      case Op::kTextureSample:
+        return element;
+      case Op::kTextureSize:
+        return types.Vector(kU32, 3);
+      case Op::kTextureCompare:
+        return kF32;
+      case Op::kTextureGather:
+        return types.Vector(IsScalar(types.ScalarKind(element)) ? types.ScalarOf(element) : kF32,
+                            4);
+      case Op::kTextureGatherCompare:
+        return types.Vector(kF32, 4);
+      case Op::kTexelPtr:
       case Op::kBufferElement:
         return types.Pointer(AddressSpace::kStorage, element);
       case Op::kBufferLength:
       case Op::kToAddress:
         return kU64;
       case Op::kBufferStride:
+      case Op::kTextureLevels:
         return kU32;
       case Op::kWaveBallot:
         return types.Vector(kU32, 4);
@@ -378,6 +392,9 @@ void ParseGlobal(FileState& file, GlobalKind kind) {
   if (tokens.Accept("binding")) global.binding = tokens.ExpectNumber();
   global.is_transparent = tokens.Accept("transparent");
   global.is_coherent = tokens.Accept("coherent");
+  if (tokens.Accept("format")) {
+    global.image_format = NameOf(tokens.Expect(TokenKind::kString, "a string"));
+  }
   if (tokens.Accept("of"))
     global.entry_point = NameOf(tokens.Expect(TokenKind::kString, "a string"));
   if (tokens.Accept("=")) {

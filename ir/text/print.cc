@@ -73,6 +73,12 @@ class TypePrinter {
       case TypeKind::kArray:
       case TypeKind::kBuffer:
         return SpellSequence(type);
+      case TypeKind::kTexture:
+        return StrCat(text::kTextureWords[type.writable ? 1 : 0], "<",
+                      text::kShapeWords[static_cast<int>(type.shape) * 2 + (type.arrayed ? 1 : 0)],
+                      ", ", Spell(type.element), ">");
+      case TypeKind::kSampler:
+        return std::string(text::kSamplerWords[type.compares ? 1 : 0]);
       case TypeKind::kStruct:
         if (!structs_.contains(id)) Declare(id);
         return structs_[id];
@@ -119,6 +125,9 @@ class TypePrinter {
       if (field.pinned_offset) StrAppend(&fields, " pinned ", *field.pinned_offset);
       if (field.is_address) fields += " address";
       if (field.pointee) StrAppend(&fields, " of ", Spell(field.pointee));
+      if (const auto& constant = field.specialization) {
+        StrAppend(&fields, " constant_id ", constant->id, " default_bits ", constant->default_bits);
+      }
       end = field.offset + part.size;
       align = std::max(align, part.align);
     }
@@ -176,6 +185,7 @@ class Printer {
     if (global.binding != 0) StrAppend(&out_, " binding ", global.binding);
     if (global.is_transparent) out_ += " transparent";
     if (global.is_coherent) out_ += " coherent";
+    if (!global.image_format.empty()) StrAppend(&out_, " format ", Quoted(global.image_format));
     if (!global.entry_point.empty()) StrAppend(&out_, " of ", Quoted(global.entry_point));
     if (global.initializer) {
       out_ += " = ";

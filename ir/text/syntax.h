@@ -20,6 +20,12 @@ inline constexpr std::string_view kMatrixOrderWords[] = {"", "row_major", "colum
 // Indexed by twice the BufferKind, plus one if it is writable.
 inline constexpr std::string_view kBufferWords[] = {
     "buffer", "rw_buffer", "typed_buffer", "rw_typed_buffer", "raw_buffer", "rw_raw_buffer"};
+// Indexed by twice the TextureShape, plus one if it is arrayed.
+inline constexpr std::string_view kShapeWords[] = {"line",   "lines",   "plane", "planes",
+                                                   "volume", "volumes", "cube",  "cubes"};
+// Indexed by whether it is writable, or compares.
+inline constexpr std::string_view kTextureWords[] = {"texture", "rw_texture"};
+inline constexpr std::string_view kSamplerWords[] = {"sampler", "comparing_sampler"};
 
 bool IsNameCharacter(char c);
 

@@ -86,6 +86,11 @@ void TermParser::ParseStruct() {
     if (tokens_.Accept("pinned")) field.pinned_offset = tokens_.ExpectNumber();
     field.is_address = tokens_.Accept("address");
     if (tokens_.Accept("of")) field.pointee = ParseType();
+    if (tokens_.Accept("constant_id")) {
+      const uint32_t id = tokens_.ExpectNumber();
+      tokens_.Expect("default_bits");
+      field.specialization = {id, tokens_.ExpectNumber(UINT64_MAX)};
+    }
     type.size = field.offset + part.size;
     type.align = std::max(type.align, part.align);
   });
@@ -113,6 +118,19 @@ TypeId TermParser::ParseType(uint32_t depth) {
     }
     return ParseSequence({.kind = TypeKind::kBuffer, .buffer_kind = kind, .writable = writable},
                          depth);
+  }
+  if (const std::optional<size_t> writable = tokens_.AcceptOneOf(kTextureWords)) {
+    tokens_.Expect("<");
+    const std::optional<size_t> shape = tokens_.AcceptOneOf(kShapeWords);
+    if (!shape) tokens_.FailExpected("a texture's shape");
+    tokens_.Expect(",");
+    const TypeId texel = ParseType(depth + 1);
+    tokens_.Expect(">");
+    return module_.types.Texture(static_cast<TextureShape>(*shape / 2), *shape % 2 == 1, texel,
+                                 *writable == 1);
+  }
+  if (const std::optional<size_t> compares = tokens_.AcceptOneOf(kSamplerWords)) {
+    return module_.types.Sampler(*compares == 1);
   }
   if (tokens_.Accept("vec")) return ParseSequence({.kind = TypeKind::kVector}, depth);
   if (tokens_.Accept("array")) return ParseSequence({.kind = TypeKind::kArray}, depth);

@@ -7,6 +7,19 @@
 #include "ir/limits.h"
 
 namespace argot::ir {
+namespace {
+
+const char* FindInTexture(const TypeTable& types, const Type& type) {
+  const TypeKind scalar = types.ScalarKind(type.element);
+  if (!(IsInteger(scalar) || IsFloat(scalar)) || BitWidth(scalar) > 32) {
+    return "a texel is not made of numbers of at most 32 bits";
+  }
+  if (type.shape > TextureShape::kCube) return "a texture's shape is unknown";
+  if (type.shape == TextureShape::k3D && type.arrayed) return "a 3D texture is arrayed";
+  return type.shape == TextureShape::kCube && type.writable ? "a cube is writable" : nullptr;
+}
+
+}  // namespace
 
 // Parts come before their wholes, so one sweep sees every problem and cycles look like bad ids.
 TermProblems::TermProblems(const Module& module) : module_(module) {
@@ -31,16 +44,20 @@ const char* TermProblems::FindInPart(TypeId part) {
 }
 
 const char* TermProblems::Find(const Type& type) {
-  if (type.kind > TypeKind::kBuffer) return "a type is of no known kind";
+  if (type.kind > TypeKind::kSampler) return "a type is of no known kind";
   if (!std::has_single_bit(type.align)) return "an alignment is not a power of two";
   if (type.size > kMaxTypeSize) return "a type is too large";
   if (type.order > MatrixOrder::kColumnMajor) return "a matrix order is unknown";
   if (type.kind <= TypeKind::kF64) return nullptr;
+  if (type.kind == TypeKind::kSampler) return nullptr;
   if (type.kind == TypeKind::kStruct) {
     for (const Field& field : type.fields) {
       if (const char* problem = FindInPart(field.type)) return problem;
       if (const char* problem = field.pointee ? FindInPart(field.pointee) : nullptr) return problem;
       if (field.order > MatrixOrder::kColumnMajor) return "a matrix order is unknown";
+      if (field.specialization && !IsScalar(module_.types.kind(field.type))) {
+        return "a specialization constant is not a scalar";
+      }
       if (field.offset + module_.types[field.type].size > type.size) {
         return "a field does not fit in its struct";
       }
@@ -48,6 +65,7 @@ const char* TermProblems::Find(const Type& type) {
     return nullptr;
   }
   if (const char* problem = FindInPart(type.element)) return problem;
+  if (type.kind == TypeKind::kTexture) return FindInTexture(module_.types, type);
   if (type.kind != TypeKind::kPointer) return FindInSequence(type);
   if (type.space > AddressSpace::kDevice) return "an address space is unknown";
   const bool is_own = type.space == AddressSpace::kFunction || type.space == AddressSpace::kPrivate;

@@ -39,7 +39,7 @@ struct Signature {
       case Typing::kNothing:
         return Need(result == kVoid, "no result");
       case Typing::kSpecial:
-        return OfValues();
+        return IsTextureOp(op) ? OfTextures() : OfValues();
     }
     ARGOT_UNREACHABLE();
   }
@@ -141,6 +141,52 @@ struct Signature {
     }
   }
 
+  const char* OfTextures() const {
+    const Type& texture = types[a];
+    if (texture.kind != TypeKind::kTexture) return "a texture";
+    const bool is_position =
+        texture.shape != TextureShape::kCube && IsVector(b, kI32, CoordinateCount(texture));
+    switch (op) {
+      case Op::kTexelPtr:
+        return Need(texture.writable && is_position && PointsInto(result, AddressSpace::kStorage) &&
+                        types[result].element == texture.element,
+                    "a writable texture and a position in i32s");
+      case Op::kTextureLoad:
+        return Need(
+            !texture.writable && is_position && operands[2] == kU32 && result == texture.element,
+            "a read-only texture that is not a cube, a position in i32s and a u32");
+      case Op::kTextureSize:
+        return Need(b == kU32 && IsVector(result, kU32, 3), "a u32, and gives three");
+      case Op::kTextureLevels:
+        return Need(result == kU32, "a u32 result");
+      default:
+        return OfSampling(texture);
+    }
+  }
+
+  const char* OfSampling(const Type& texture) const {
+    const bool compares = op == Op::kTextureCompare || op == Op::kTextureGatherCompare;
+    if (texture.writable || types.kind(b) != TypeKind::kSampler || types[b].compares != compares) {
+      return compares ? "a read-only texture and a comparing sampler"
+                      : "a read-only texture and a plain sampler";
+    }
+    if (!IsVector(operands[2], kF32, CoordinateCount(texture)) ||
+        !IsVector(operands[3], kI32, Dimensions(texture.shape))) {
+      return "a position in f32s and an offset in i32s";
+    }
+    if (!AllAre(operands.subspan(4), op == Op::kTextureGather ? kU32 : kF32)) {
+      return "f32s after the offset, or a u32 for a component";
+    }
+    if (compares && !IsFloat(types.ScalarKind(texture.element))) return "a texture of floats";
+    if (op == Op::kTextureSample || op == Op::kTextureCompare) {
+      return Need(result == (compares ? kF32 : texture.element),
+                  "a texel, or an f32 if it compares, as its result");
+    }
+    const bool is_flat = texture.shape == TextureShape::k2D || texture.shape == TextureShape::kCube;
+    return Need(is_flat && IsVector(result, compares ? kF32 : types.ScalarOf(texture.element), 4),
+                "a 2D or cube texture, and gives four components");
+  }
+
   const char* Atomic() const {
     if (!PointsInto(a, AddressSpace::kGroup) && !PointsInto(a, AddressSpace::kStorage) &&
         !PointsInto(a, AddressSpace::kDevice)) {
@@ -160,6 +206,9 @@ struct Signature {
   }
   bool HasShape(TypeId type, TypeId scalar, TypeId shape) const {
     return types.ScalarOf(type) == scalar && types.Components(type) == types.Components(shape);
+  }
+  bool IsVector(TypeId type, TypeId scalar, uint32_t count) const {
+    return types.ScalarOf(type) == scalar && types.Components(type) == count;
   }
   bool HasPart(TypeId whole, uint32_t index, TypeId part) const {
     return IsComposite(types.kind(whole)) && index < types.PartCount(whole) &&

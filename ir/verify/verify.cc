@@ -65,7 +65,7 @@ void VerifyGlobal(const Module& module, const TermProblems& terms, const Global&
     case GlobalKind::kResource: {
       const Type* leaf = &type;
       while (leaf->kind == TypeKind::kArray) leaf = &module.types[leaf->element];
-      require(leaf->kind == TypeKind::kBuffer, "must be a buffer or an array of buffers");
+      require(IsHandle(leaf->kind), "must be a handle or an array of handles");
       break;
     }
     case GlobalKind::kUniformBlock:

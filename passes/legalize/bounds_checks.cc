@@ -56,8 +56,10 @@ class BoundsChecker final : public ir::Rewriter {
       if (IsAccess(op) || op == Op::kFieldPtr || op == Op::kElementPtr) {
         const Value pointer = source().operand(id, 0);
         if (types()[SourceType(pointer)].space == AddressSpace::kStorage) {
+          // A texel has no root: a target that takes textures checks them itself.
           facts_[id].root = facts_[pointer.inst()].root;
-          ARGOT_CHECK(facts_[id].root, "a storage pointer is a parameter");
+          ARGOT_CHECK(source()[pointer.inst()].op != Op::kParam,
+                      "a storage pointer is a parameter");
         }
       }
       for (const ir::BlockId child : source().blocks(id)) Survey(child);

@@ -25,9 +25,9 @@ using ir::Values;
 
 using Globals = std::set<GlobalId>;
 
-bool TakesBuffer(Op op) {
+bool TakesHandle(Op op) {
   return op == Op::kBufferElement || op == Op::kBufferAt || op == Op::kBufferLength ||
-         op == Op::kBufferStride;
+         op == Op::kBufferStride || ir::IsTextureOp(op);
 }
 
 bool IsExtraction(Op op) { return op == Op::kExtract || op == Op::kExtractAt; }
@@ -73,7 +73,7 @@ Usage FindUsage(const ir::Module& module, const Function& function) {
     std::ranges::for_each(function.results(id), note);
     for (const Value operand : function.operands(id)) {
       const GlobalId global = NamedResource(module, function, operand);
-      if (global && (TakesBuffer(op) || IsExtraction(op))) continue;
+      if (global && (TakesHandle(op) || IsExtraction(op))) continue;
       note(operand);
       if (!global) continue;
       usage.escaping_globals.insert(global);
@@ -132,7 +132,7 @@ class Numbering {
 
  private:
   TypeId ComputeType(const ir::Type& type) {
-    if (type.kind == TypeKind::kBuffer) return pair_;
+    if (ir::IsHandle(type.kind)) return pair_;
     if (type.kind == TypeKind::kPointer) return types_.Pointer(type.space, MapType(type.element));
     if (type.kind == TypeKind::kArray) return types_.Array(MapType(type.element), type.count);
     std::vector<ir::Field> fields = type.fields;
@@ -166,10 +166,10 @@ class ResourceRewriter final : public ir::Rewriter {
       return module().U32(types()[SourceType(source().operand(old, 0))].stride);
     }
     const bool is_pointer = types().kind(inst.type) == TypeKind::kPointer;
-    if (TakesBuffer(inst.op)) {
+    if (TakesHandle(inst.op)) {
+      if (!is_pointer) return EmitAccess(old, {});
       const Value handle = source().operand(old, 0);
       if (IsNamed(handle)) return Replay(old, Named(handle));
-      if (!is_pointer) return Dispatch(handle, inst.type, [&](Value b) { return Replay(old, b); });
       deferred_[old] = handle;
       return {};
     }
@@ -205,23 +205,26 @@ class ResourceRewriter final : public ir::Rewriter {
   }
 
   Value PointerInto(Value buffer, InstId old) {
-    if (TakesBuffer(source()[old].op)) return Replay(old, buffer);
+    if (TakesHandle(source()[old].op)) return Replay(old, buffer);
     return Replay(old, PointerInto(buffer, source().operand(old, 0).inst()));
   }
 
-  // Emits `old`, whose first operands are settled, once for each buffer that the rest could be in.
+  // Emits `old`, whose first operands are settled, once for each choice of the others' handles.
   Value EmitAccess(InstId old, Values operands) {
     const ir::Inst& inst = source()[old];
     while (operands.size() < inst.operand_count) {
       const Value operand = source().operand(old, operands.size());
-      if (const Value handle = HandleBehind(operand)) {
-        return Dispatch(handle, MapType(inst.type), [&](Value buffer) {
-          Values more = operands;
-          more.push_back(PointerInto(buffer, operand.inst()));
-          return EmitAccess(old, std::move(more));
-        });
+      const bool is_handle = TakesHandle(inst.op) && types()[SourceType(operand)].holds_resource;
+      const Value handle = is_handle ? operand : HandleBehind(operand);
+      if (!handle || IsNamed(handle)) {
+        operands.push_back(handle ? Named(handle) : Map(operand));
+        continue;
       }
-      operands.push_back(Map(operand));
+      return Dispatch(handle, MapType(inst.type), [&](Value chosen) {
+        Values more = operands;
+        more.push_back(is_handle ? chosen : PointerInto(chosen, operand.inst()));
+        return EmitAccess(old, std::move(more));
+      });
     }
     return builder().Emit(inst.op, MapType(inst.type), operands, inst.imm);
   }
@@ -250,10 +253,10 @@ class ResourceRewriter final : public ir::Rewriter {
 
   Value HandleAt(Value whole, Value position) {
     const ir::Type& type = types()[builder().TypeOf(whole)];
-    if (type.kind == TypeKind::kBuffer) return whole;
+    if (ir::IsHandle(type.kind)) return whole;
     const Value step = module().U32(HandleCount(types(), type.element));
     const Value element = builder().ExtractAt(whole, builder().Binary(Op::kDiv, position, step));
-    if (types().kind(type.element) == TypeKind::kBuffer) return element;
+    if (ir::IsHandle(types().kind(type.element))) return element;
     return HandleAt(element, builder().Binary(Op::kRem, position, step));
   }
 
@@ -274,7 +277,7 @@ class ResourceRewriter final : public ir::Rewriter {
   }
 
   Value Pairs(TypeId type, GlobalId global, Value position) {
-    if (types().kind(type) == TypeKind::kBuffer) {
+    if (ir::IsHandle(types().kind(type))) {
       return builder().Construct(MapType(type), Values{numbering_.Number(global), position});
     }
     const TypeId element = types()[type].element;

@@ -106,7 +106,9 @@ enum {
   ARGOT_IR_TYPE_ARRAY = 14,
   ARGOT_IR_TYPE_STRUCT = 15,
   ARGOT_IR_TYPE_POINTER = 16,
-  ARGOT_IR_TYPE_BUFFER = 17
+  ARGOT_IR_TYPE_BUFFER = 17,
+  ARGOT_IR_TYPE_TEXTURE = 18,
+  ARGOT_IR_TYPE_SAMPLER = 19
 };
 
 enum {
@@ -121,6 +123,13 @@ enum {
 
 enum { ARGOT_IR_BUFFER_STRUCTURED = 0, ARGOT_IR_BUFFER_TYPED = 1, ARGOT_IR_BUFFER_RAW = 2 };
 
+enum {
+  ARGOT_IR_TEXTURE_1D = 0,
+  ARGOT_IR_TEXTURE_2D = 1,
+  ARGOT_IR_TEXTURE_3D = 2,
+  ARGOT_IR_TEXTURE_CUBE = 3
+};
+
 /* Only describes: offsets and strides already say where everything is. */
 enum {
   ARGOT_IR_MATRIX_DEFAULT = 0,
@@ -129,8 +138,10 @@ enum {
 };
 
 enum {
-  ARGOT_IR_TYPE_IS_MATRIX = 1,  /* An array that is a matrix in the source. */
-  ARGOT_IR_TYPE_IS_WRITABLE = 2 /* A buffer. */
+  ARGOT_IR_TYPE_IS_MATRIX = 1,   /* An array that is a matrix in the source. */
+  ARGOT_IR_TYPE_IS_WRITABLE = 2, /* A buffer or a texture. */
+  ARGOT_IR_TYPE_IS_ARRAYED = 4,  /* A texture with layers. */
+  ARGOT_IR_TYPE_IS_COMPARING = 8 /* A sampler. */
 };
 
 /* Equal types have one id. What does not apply to a kind is zero. */
@@ -139,21 +150,23 @@ typedef struct ArgotIrType {
   ArgotIrId id;
   uint32_t kind;
   uint32_t flags;    /* ARGOT_IR_TYPE_IS_ flags. */
-  ArgotIrId element; /* Of a vector, array, pointer or buffer. */
+  ArgotIrId element; /* Of a vector, array, pointer, buffer or texture. */
   uint32_t count;    /* Of a vector or array. */
   uint32_t stride;   /* Of a vector, array or buffer. */
   uint32_t size[2];  /* See argot_ir_u64. */
   uint32_t alignment;
-  uint32_t space;        /* Of a pointer. */
-  uint32_t buffer_kind;  /* Of a buffer. */
-  uint32_t matrix_order; /* Of a matrix, or of those in a buffer. */
-  ArgotIrText name;      /* Of a struct. Like every name, it may repeat or be empty. */
-  ArgotIrIds fields;     /* Of a struct. */
+  uint32_t space;         /* Of a pointer. */
+  uint32_t buffer_kind;   /* Of a buffer. */
+  uint32_t matrix_order;  /* Of a matrix, or of those in a buffer. */
+  ArgotIrText name;       /* Of a struct. Like every name, it may repeat or be empty. */
+  ArgotIrIds fields;      /* Of a struct. */
+  uint32_t texture_shape; /* Of a texture. */
 } ArgotIrType;
 
 enum {
-  ARGOT_IR_FIELD_IS_ADDRESS = 1, /* A u64 that is a pointer in the source. */
-  ARGOT_IR_FIELD_IS_PINNED = 2   /* The source gives it an offset. */
+  ARGOT_IR_FIELD_IS_ADDRESS = 1,       /* A u64 that is a pointer in the source. */
+  ARGOT_IR_FIELD_IS_PINNED = 2,        /* The source gives it an offset. */
+  ARGOT_IR_FIELD_IS_SPECIALIZATION = 4 /* It is a specialization constant in the source. */
 };
 
 typedef struct ArgotIrField {
@@ -167,6 +180,8 @@ typedef struct ArgotIrField {
   uint32_t matrix_order;
   uint32_t pinned_offset;
   ArgotIrId pointee; /* Of an address, unless that is void or holds this struct. */
+  uint32_t specialization_id;
+  uint32_t default_bits[2]; /* Of a specialization constant. See argot_ir_u64. */
 } ArgotIrField;
 
 /* ---- Values ---- */
@@ -190,7 +205,7 @@ typedef struct ArgotIrConstant {
 enum {
   ARGOT_IR_GLOBAL_VARIABLE = 0, /* A pointer into private, group or constant memory. */
   /* The rest are parameters, which the host binds. */
-  ARGOT_IR_GLOBAL_RESOURCE = 1,      /* A buffer or an array of them. */
+  ARGOT_IR_GLOBAL_RESOURCE = 1,      /* A buffer, texture or sampler, or an array of them. */
   ARGOT_IR_GLOBAL_UNIFORMS = 2,      /* A uniform pointer to a struct. */
   ARGOT_IR_GLOBAL_PUSH_CONSTANTS = 3 /* The same, with no binding. */
 };
@@ -211,7 +226,8 @@ typedef struct ArgotIrGlobal {
   uint32_t binding;
   uint32_t location; /* An ArgotLocation. */
   ArgotIrText name;
-  ArgotIrText entry_point; /* The one whose parameter list declares it, if any. */
+  ArgotIrText entry_point;  /* The one whose parameter list declares it, if any. */
+  ArgotIrText image_format; /* What the source says of a writable texture, such as "rgba8". */
 } ArgotIrGlobal;
 
 /* ---- Code ---- */
@@ -334,7 +350,15 @@ typedef struct ArgotIrFunction {
   X(WAVE_FIRST, 251, "wave_first") \
   X(WAVE_SHUFFLE, 252, "wave_shuffle") \
   X(WAVE_REDUCE, 253, "wave_reduce") \
-  X(WAVE_PREFIX, 254, "wave_prefix")
+  X(WAVE_PREFIX, 254, "wave_prefix") \
+  X(TEXEL_PTR, 270, "texel_ptr") \
+  X(TEXTURE_LOAD, 271, "texture_load") \
+  X(TEXTURE_SIZE, 272, "texture_size") \
+  X(TEXTURE_LEVELS, 273, "texture_levels") \
+  X(TEXTURE_SAMPLE, 274, "texture_sample") \
+  X(TEXTURE_COMPARE, 275, "texture_compare") \
+  X(TEXTURE_GATHER, 276, "texture_gather") \
+  X(TEXTURE_GATHER_COMPARE, 277, "texture_gather_compare")
 /* clang-format on */
 
 /* ARGOT_IR_OP_ADD and so on. */
