@@ -10,6 +10,7 @@ cc_library(
         "source.cc",
     ],
     hdrs = [
+        "arena.h",
         "check.h",
         "diagnostics.h",
         "half.h",

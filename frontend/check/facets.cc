@@ -1,0 +1,185 @@
+// Everything that a type can be seen as. Member lookup and conformance both read this one list.
+
+#include <algorithm>
+
+#include "frontend/check/checker.h"
+
+namespace argot::frontend {
+namespace {
+
+constexpr size_t kMaxOpenFacets = 64;
+
+}  // namespace
+
+bool Checker::Conforms(Type type, Type interface) {
+  if (type->has_error || interface->has_error) return true;
+  if (interface->Is(TermKind::kConjunction)) {
+    return std::ranges::all_of(interface->args, [&](Type part) { return Conforms(type, part); });
+  }
+  if (type->Is(TermKind::kPack)) {
+    return std::ranges::all_of(type->args, [&](Type element) { return Conforms(element, interface); });
+  }
+  if (type->Is(TermKind::kExpand)) return Conforms(type->args[0], interface);
+  return std::ranges::any_of(FacetsOf(type), [&](const Facet& facet) {
+    return facet.type == interface || (facet.decl == interface->decl && ApplyEqualities(facet.type) == ApplyEqualities(interface));
+  });
+}
+
+std::optional<Facet> Checker::FindFacet(Type type, const Decl* decl) {
+  const std::span<const Facet> facets = FacetsOf(type);
+  const auto found = std::ranges::find(facets, decl, &Facet::decl);
+  return found == facets.end() ? std::nullopt : std::optional(*found);
+}
+
+absl::InlinedVector<Bound, 4> Checker::Assumptions(bool want_optional) {
+  absl::InlinedVector<Bound, 4> bounds;
+  for (Decl* outer = context_.owner->info->environment; outer != nullptr; outer = outer->info->parent->info->environment) {
+    for (const Bound& bound : BoundsOf(*outer)) {
+      if (bound.subject != nullptr && bound.is_optional == want_optional) bounds.push_back(bound);
+    }
+  }
+  if (context_.body != nullptr) bounds.insert(bounds.end(), context_.body->proven.begin(), context_.body->proven.end());
+  return bounds;
+}
+
+std::span<const Facet> Checker::FacetsOf(Type type) {
+  IndexExtensions();
+  const bool has_proofs = type->is_dependent && context_.body != nullptr && !context_.body->proven.empty();
+  const std::pair key(type, type->is_dependent ? context_.owner->info->environment : nullptr);
+  if (const auto known = facets_.find(key); known != facets_.end() && !has_proofs) return known->second;
+
+  // An extension's constraints may ask about the very type that it extends: they see what is
+  // known so far.
+  for (const auto& [open, so_far] : open_facets_) {
+    if (open != type) continue;
+    if (so_far != open_facets_.back().second) ++provisional_uses_;
+    return arena_.Copy(*so_far);
+  }
+  if (open_facets_.size() > kMaxOpenFacets) return {};
+
+  const uint32_t provisional_before = provisional_uses_;
+  std::vector<Facet> facets;
+  open_facets_.emplace_back(type, &facets);
+  AddDeclaredFacets(type, facets);
+  AddAssumedFacets(type, facets);
+  AddExtensionFacets(type, facets);
+  open_facets_.pop_back();
+  // Concrete members come before requirements. Interfaces are added after their bases, so
+  // reversing them puts each before those that it refines.
+  std::ranges::reverse(std::ranges::stable_partition(facets, [](const Facet& facet) { return !facet.decl->Is(DeclKind::kInterface); }));
+
+  const std::span<const Facet> result = arena_.Copy(facets);
+  if (provisional_uses_ == provisional_before && !has_proofs && !is_indexing_) facets_[key] = result;
+  return result;
+}
+
+void Checker::AddDeclaredFacets(Type type, std::vector<Facet>& facets) {
+  if (type->is_interface()) {
+    AddInterface(type, type, {}, facets);
+  } else if (type->Is(TermKind::kNominal)) {
+    const Args args = ArgsOf(type);
+    facets.push_back({type->decl, args, type});
+    AddBases(type, *type->decl, args, facets);
+  } else if (type->Is(TermKind::kParameter) && IsSelfParameter(*type->decl)) {
+    Decl* interface = type->decl->info->parent;
+    const auto args = Identity(interface)->args;
+    AddInterface(type, terms_.Nominal(interface, args.first(args.size() - 1)), {}, facets);
+  } else if (type->Is(TermKind::kMember) && type->decl->Is(DeclKind::kAssociatedType)) {
+    for (const Type base : BasesOf(*type->decl)) AddInterface(type, Substitute(base, ArgsOf(type)), {}, facets);
+  } else if (type->Is(TermKind::kEach)) {
+    for (const Facet& facet : std::views::reverse(FacetsOf(type->args[0]))) {
+      if (facet.decl->Is(DeclKind::kInterface)) AddInterface(type, facet.type, {}, facets);
+    }
+  }
+}
+
+void Checker::AddAssumedFacets(Type type, std::vector<Facet>& facets) {
+  if (!type->is_dependent && !type->Is(TermKind::kMember)) return;
+  const absl::InlinedVector<Bound, 4> assumptions = Assumptions();
+  // What is assumed of a type holds for all that equal it.
+  Terms equals = {type};
+  for (const Bound& bound : assumptions) {
+    if (bound.kind == Constraint::Kind::kEqual && bound.bound == type) equals.push_back(bound.subject);
+  }
+  for (const Type equal : std::span(equals).subspan(1)) {
+    if (!equal->Is(TermKind::kMember) || !equal->decl->Is(DeclKind::kAssociatedType)) continue;
+    for (const Type base : BasesOf(*equal->decl)) AddInterface(type, Substitute(base, ArgsOf(equal)), {}, facets);
+  }
+  for (const Bound& bound : assumptions) {
+    if (bound.kind == Constraint::Kind::kConforms && std::ranges::count(equals, bound.subject) != 0) AddInterface(type, bound.bound, {}, facets);
+  }
+  // The `where` clauses of an associated type, and of those that it is a member of.
+  for (const Term* member = type; member->Is(TermKind::kMember); member = member->args.back()) {
+    for (Decl* holder : {member->decl, ContainerOf(*member->decl)}) {
+      for (const Bound& bound : BoundsOf(*holder)) {
+        if (bound.kind != Constraint::Kind::kConforms || bound.subject == nullptr || bound.subject->decl != type->decl) continue;
+        if (Substitute(bound.subject, ArgsOf(member)) == type) AddInterface(type, Substitute(bound.bound, ArgsOf(member)), {}, facets);
+      }
+    }
+  }
+}
+
+void Checker::AddExtensionFacets(Type type, std::vector<Facet>& facets) {
+  std::vector<Decl*> waiting;
+  const auto gather = [&](const Decl* head) {
+    const auto entry = extensions_.find(head);
+    if (entry != extensions_.end()) waiting.insert(waiting.end(), entry->second.begin(), entry->second.end());
+  };
+  if (type->Is(TermKind::kNominal)) gather(type->decl);
+  gather(nullptr);
+  // One extension may make another apply.
+  for (size_t before = 0; before != waiting.size();) {
+    before = waiting.size();
+    std::erase_if(waiting, [&](Decl* extension) {
+      const Args args = InferExtension(*extension, type);
+      if (args == nullptr) return false;
+      facets.push_back({extension, args});
+      AddBases(type, *extension, args, facets);
+      return true;
+    });
+  }
+}
+
+void Checker::AddBases(Type type, Decl& origin, Args args, std::vector<Facet>& facets) {
+  for (const Type base : BasesOf(origin)) {
+    if (!base->Is(DeclKind::kStruct)) {
+      AddInterface(type, base, {.origin = &origin, .origin_args = args}, facets);
+      continue;
+    }
+    // A derived struct has its base's members, but conforms only to what it says it does.
+    for (const Facet& facet : FacetsOf(Substitute(base, args))) {
+      if (!facet.decl->Is(DeclKind::kInterface) && facet.type != type) facets.push_back(facet);
+    }
+  }
+}
+
+// `interface` is in the terms of `source.origin`, if there is one.
+void Checker::AddInterface(Type type, Type interface, const Facet& source, std::vector<Facet>& facets) {
+  if (interface->Is(TermKind::kConjunction)) {
+    for (const Type part : interface->args) AddInterface(type, part, source, facets);
+    return;
+  }
+  if (!interface->Is(DeclKind::kInterface)) return;
+  const bool is_declared = source.origin != nullptr;
+  const Type actual = is_declared ? Substitute(interface, source.origin_args) : interface;
+  if (actual->has_error || std::ranges::find(facets, actual, &Facet::type) != facets.end()) return;
+  const Type declared_self = is_declared ? SelfType(*source.origin) : type;
+  const Args declared_args = Join(ArgsOf(interface), {&declared_self, 1});
+  for (const Type base : std::views::reverse(BasesOf(*interface->decl))) AddInterface(type, Substitute(base, declared_args), source, facets);
+  facets.push_back({actual->decl, Join(ArgsOf(actual), {&type, 1}), actual, source.origin, source.origin_args, interface});
+}
+
+void Checker::IndexExtensions() {
+  if (unindexed_extensions_.empty()) return;
+  const bool was_indexing = std::exchange(is_indexing_, true);
+  // One at a time, since resolving one may come back here.
+  while (!unindexed_extensions_.empty()) {
+    Decl* extension = unindexed_extensions_.front();
+    unindexed_extensions_.pop_front();
+    const Type target = TypeOf(*extension);
+    if (!target->has_error) extensions_[target->Is(TermKind::kNominal) ? target->decl : nullptr].push_back(extension);
+  }
+  is_indexing_ = was_indexing;
+}
+
+}  // namespace argot::frontend

@@ -1,0 +1,229 @@
+#include "frontend/lex/lexer.h"
+
+#include <array>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+
+namespace argot::frontend {
+namespace {
+
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsNewline(char c) { return c == '\n' || c == '\r'; }
+
+// Bytes past ASCII belong to identifiers.
+constexpr bool IsWordByte(char c) {
+  return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || IsDigit(c) || c == '_' || (c & 0x80) != 0;
+}
+
+struct Punctuator {
+  std::string_view text;
+  Tok kind;
+};
+
+// For each first byte, the punctuators that start with it.
+constexpr auto kPunctuators = [] {
+  std::array<std::array<Tok, 5>, 128> table{};
+  constexpr Punctuator kAll[] = {
+#define ARGOT_PUNCTUATOR(name, text) {text, Tok::k##name},
+      ARGOT_PUNCTUATORS(ARGOT_PUNCTUATOR)
+#undef ARGOT_PUNCTUATOR
+  };
+  for (const size_t length : {3, 2, 1}) {
+    for (const Punctuator& punctuator : kAll) {
+      if (punctuator.text.size() != length) continue;
+      Tok* slot = table[punctuator.text[0]].data();
+      while (*slot != Tok::kEnd) ++slot;
+      *slot = punctuator.kind;
+    }
+  }
+  return table;
+}();
+
+class Lexer {
+ public:
+  Lexer(std::string_view text, SourceLoc start, NameTable& names, SourceManager& sources)
+      : text_(text), start_(start), names_(names), sources_(sources) {}
+
+  std::vector<Token> Run() {
+    std::vector<Token> tokens;
+    tokens.reserve(text_.size() / 4 + 1);
+    if (text_.starts_with("\xEF\xBB\xBF")) at_ = 3;
+    do {
+      Token& token = tokens.emplace_back();
+      token.starts_line = tokens.size() == 1;
+      SkipBlanks(token);
+      Read(token);
+    } while (!tokens.back().Is(Tok::kEnd));
+    tokens.back().starts_line = true;
+    return tokens;
+  }
+
+ private:
+  char Peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : 0; }
+  bool AtEnd() const { return at_ >= text_.size(); }
+
+  bool SkipContinuation() {
+    if (Peek() != '\\' || !IsNewline(Peek(1))) return false;
+    at_ += Peek(1) == '\r' && Peek(2) == '\n' ? 3 : 2;
+    return true;
+  }
+
+  // Moves on one byte, and past continuations inside a word.
+  void AdvanceInWord() {
+    ++at_;
+    if (Peek() != '\\') return;
+    const size_t end = at_;
+    while (SkipContinuation()) {
+    }
+    if (IsWordByte(Peek())) {
+      is_spliced_ = true;
+    } else {
+      at_ = end;
+    }
+  }
+
+  void SkipBlanks(Token& token) {
+    const size_t begin = at_;
+    while (!AtEnd()) {
+      const char c = Peek();
+      if (c == ' ' || (c >= '\t' && c <= '\r')) {
+        token.starts_line |= IsNewline(c);
+        ++at_;
+      } else if (c == '/' && Peek(1) == '/') {
+        while (!AtEnd() && !IsNewline(Peek())) {
+          if (!SkipContinuation()) ++at_;
+        }
+      } else if (c == '/' && Peek(1) == '*') {
+        const size_t close = text_.find("*/", at_ + 2);
+        if (close == std::string_view::npos) break;
+        at_ = close + 2;
+      } else if (c == '\xC2' && Peek(1) == '\xA0') {  // A no-break space, as pasted from the web.
+        at_ += 2;
+      } else if (!SkipContinuation()) {
+        break;
+      }
+    }
+    token.follows_space = at_ != begin;
+  }
+
+  void Read(Token& token) {
+    const size_t begin = at_;
+    token.loc = start_ ? SourceLoc{start_.raw + static_cast<uint32_t>(begin)} : start_;
+    is_spliced_ = false;
+    token.kind = AtEnd() ? Tok::kEnd : Scan();
+    token.text = text_.substr(begin, at_ - begin);
+    if (is_spliced_) {
+      token.text = sources_.Keep(
+          absl::StrReplaceAll(token.text, {{"\\\r\n", ""}, {"\\\n", ""}, {"\\\r", ""}}));
+    }
+    if (token.Is(Tok::kIdentifier)) token.name = names_.Intern(token.text);
+  }
+
+  Tok Scan() {
+    const char c = Peek();
+    if (IsDigit(c) || (c == '.' && IsDigit(Peek(1)))) return ScanNumber();
+    if (c == 'R' && Peek(1) == '"') return ScanRawString();
+    if (IsWordByte(c)) {
+      while (IsWordByte(Peek())) AdvanceInWord();
+      return Tok::kIdentifier;
+    }
+    if (c == '"' || c == '\'') return ScanQuoted(c);
+    if (c == '/' && Peek(1) == '*') {
+      at_ = text_.size();
+      return Tok::kInvalid;
+    }
+    const std::string_view rest = text_.substr(at_);
+    for (const Tok kind : kPunctuators[c]) {
+      if (kind == Tok::kEnd) break;
+      if (const std::string_view text = Spelling(kind); rest.starts_with(text)) {
+        at_ += text.size();
+        return kind;
+      }
+    }
+    ++at_;
+    return Tok::kInvalid;
+  }
+
+  // In `1.xxx` and `2.0.xy` the last dot starts a swizzle.
+  bool DotBelongsToNumber(bool is_hex) const {
+    const char next = Peek(1);
+    return is_hex ? next != 'x' && next != 'r' : next != 'x' && next != 'r' && next != '.';
+  }
+
+  Tok ScanNumber() {
+    const bool is_hex = Peek() == '0' && (Peek(1) | 0x20) == 'x';
+    bool has_dot = false;
+    while (true) {
+      const char c = Peek();
+      if (c == '.' && !has_dot && DotBelongsToNumber(is_hex)) {
+        has_dot = true;
+      } else if (c == '#' && has_dot && text_.substr(at_).starts_with("#INF")) {
+        ++at_;
+      } else if (!IsWordByte(c)) {
+        return Tok::kNumber;
+      } else if ((c | 0x20) == (is_hex ? 'p' : 'e') && (Peek(1) == '+' || Peek(1) == '-')) {
+        has_dot = true;
+        ++at_;
+      }
+      AdvanceInWord();
+    }
+  }
+
+  Tok ScanQuoted(char quote) {
+    for (++at_; !AtEnd() && !IsNewline(Peek());) {
+      if (SkipContinuation()) {
+        is_spliced_ = true;
+        continue;
+      }
+      const char c = text_[at_++];
+      if (c == quote) return quote == '"' ? Tok::kString : Tok::kCharacter;
+      if (c == '\\' && !AtEnd()) ++at_;
+    }
+    return Tok::kInvalid;
+  }
+
+  Tok ScanRawString() {
+    const size_t open = text_.find('(', at_);
+    size_t close = open;
+    std::string closer;
+    if (open != std::string_view::npos) {
+      closer = absl::StrCat(")", text_.substr(at_ + 2, open - at_ - 2), "\"");
+      close = text_.find(closer, open);
+    }
+    at_ = close == std::string_view::npos ? text_.size() : close + closer.size();
+    return close == std::string_view::npos ? Tok::kInvalid : Tok::kString;
+  }
+
+  std::string_view text_;
+  SourceLoc start_;
+  NameTable& names_;
+  SourceManager& sources_;
+  size_t at_ = 0;
+  bool is_spliced_ = false;
+};
+
+}  // namespace
+
+std::vector<Token> Lex(std::string_view text, SourceLoc start, NameTable& names,
+                       SourceManager& sources) {
+  return Lexer(text, start, names, sources).Run();
+}
+
+void ReportInvalid(const Token& token, Diagnostics& diagnostics) {
+  const char first = token.text[0];
+  if (first == '/') {
+    diagnostics.Error(token.loc, "this comment is never closed");
+  } else if (first == '"' || first == '\'' || first == 'R') {
+    diagnostics.Error(token.loc, "this literal has no closing quote");
+  } else if (absl::ascii_isprint(first)) {
+    diagnostics.Error(token.loc, "stray '$0' in the program", token.text);
+  } else {
+    diagnostics.Error(token.loc, "stray byte 0x$0 in the program; source files are UTF-8 text",
+                      absl::Hex(first, absl::kZeroPad2));
+  }
+}
+
+}  // namespace argot::frontend
