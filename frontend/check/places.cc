@@ -58,6 +58,9 @@ std::string Checker::WhyNotWritable(Node* place) {
       }
       return place->has_object && !writer->Has(kNonmutating) ? WhyNotWritable(base) : "";
     }
+    case NodeKind::kCall:
+      if (place->decl->info->intrinsic == "raw") return {};
+      return "it is a value, not a variable";
     case NodeKind::kConvert:
       if (base->type == place->type) return WhyNotWritable(base);
       if (base->type->Is(Builtin::kBlock)) return "a constant buffer is read-only";

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "frontend/check/checker.h"
+#include "frontend/lower/binding_shift.h"
+#include "ir/module.h"
+#include "support/diagnostics.h"
+
+namespace argot::frontend {
+
+struct EntryRequest {
+  Decl* function;
+  Args args;
+};
+
+struct LowerRequest {
+  std::vector<const Unit*> units;  // In the order in which their parameters take bindings.
+  std::vector<EntryRequest> entry_points;
+  std::span<const BindingShift> binding_shifts;
+};
+
+// Instantiates what the entry points reach, each instance once, as IR with no generics.
+std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request, Diagnostics& diagnostics);
+
+// See ir::Library.
+ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name,
+                                 std::span<const ir::TypeId> parameters);
+
+}  // namespace argot::frontend

@@ -1,0 +1,188 @@
+#include "frontend/lower/parameters.h"
+
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace argot::frontend {
+namespace {
+
+void Gather(std::span<Decl* const> members, std::vector<Decl*>& out) {
+  for (Decl* decl : members) {
+    if (decl->Is(DeclKind::kNamespace)) Gather(decl->members, out);
+    if (IsShaderParameter(*decl)) out.push_back(decl);
+  }
+}
+
+std::string QualifiedName(const Decl& decl) {
+  const std::string own = decl.name != nullptr ? decl.name->text : "";
+  return decl.info->parent->Is(DeclKind::kNamespace) ? absl::StrCat(QualifiedName(*decl.info->parent), ".", own) : own;
+}
+
+bool IsPushConstants(const Decl& decl) {
+  return decl.FindAttribute("vk_push_constant") != nullptr || decl.FindAttribute("push_constant") != nullptr ||
+         decl.FindAttribute("layout_push_constant") != nullptr;
+}
+
+Type Innermost(Type type) { return type->Is(Builtin::kArray) ? Innermost(type->args[0]) : type; }
+
+// `register(t3, space1)`.
+void ReadRegister(const Attribute& attribute, Claim& claim) {
+  for (const Expr* argument : attribute.arguments) {
+    if (argument->kind != ExprKind::kName) continue;
+    std::string_view text = argument->name->text;
+    uint32_t number = 0;
+    if (absl::ConsumePrefix(&text, "space") && absl::SimpleAtoi(text, &number)) {
+      claim.set = number;
+    } else if (absl::SimpleAtoi(text.substr(1), &number)) {
+      claim.register_class = static_cast<char>(text[0] | 0x20);
+      claim.binding = number;
+    }
+  }
+}
+
+}  // namespace
+
+bool Parameters::IsPlainData(Type type) {
+  if (const auto [known, is_new] = is_plain_.try_emplace(type, true); !is_new) return known->second;
+  const Type element = Innermost(type);
+  const bool is_plain = element->builtin < Builtin::kBlock && !element->is_dynamic() && !type->is_unsized_array() &&
+                        std::ranges::all_of(types_.PartsOf(element), [&](Type part) { return IsPlainData(part); });
+  return is_plain_[type] = is_plain;
+}
+
+bool Parameters::HasPlainData(Type type) {
+  if (IsPlainData(type)) return module_.types[types_.Of(type)].size != 0;
+  return std::ranges::any_of(types_.PartsOf(type), [&](Type part) { return HasPlainData(part); });
+}
+
+void Parameters::AddFileScope(std::span<const Unit* const> units) {
+  std::vector<Decl*> variables;
+  for (const Unit* unit : units) {
+    for (const Decl* file : unit->files) Gather(file->members, variables);
+  }
+  AddAll(variables, checker_.terms().NoArgs(), ir::GlobalKind::kUniformBlock);
+}
+
+void Parameters::AddEntryPoint(const std::string& name, std::span<Decl* const> uniforms, Args args) {
+  entry_point_ = name;
+  AddAll(uniforms, args, ir::GlobalKind::kPushConstants);
+}
+
+void Parameters::AddAll(std::span<Decl* const> variables, Args args, ir::GlobalKind loose_kind) {
+  const auto type_of = [&](Decl* variable) { return checker_.Substitute(checker_.TypeOf(*variable), args); };
+  const auto is_loose = [&](Decl* variable) { return !IsPushConstants(*variable) && HasPlainData(type_of(variable)); };
+  Block loose;
+  if (const auto first = std::ranges::find_if(variables, is_loose); first != variables.end()) {
+    loose.global = AddGlobal(loose_kind, {*first, "", AddClaim(nullptr)});
+    module_.globals[loose.global].is_transparent = true;
+  }
+  for (Decl* variable : variables) {
+    const Type type = type_of(variable);
+    const Site site{variable, QualifiedName(*variable), AddClaim(variable)};
+    const bool is_block = IsPushConstants(*variable) && !type->Is(Builtin::kBlock);
+    by_decl_[variable] = &roots_.emplace_back(is_block ? SplitBlock(type, site) : Split(type, types_.DescribeVariable(*variable, type), site, loose));
+    if (IsSpecializationConstant(*variable)) roots_.back().kind = Parameter::Kind::kUnsupported;
+  }
+  if (loose.global) {
+    module_.globals[loose.global].type = module_.types.Pointer(ir::AddressSpace::kUniform, module_.types.Struct("", std::move(loose.fields)));
+  }
+}
+
+size_t Parameters::AddClaim(Decl* variable) {
+  Claim& claim = claims_.emplace_back();
+  for (const Attribute& attribute : variable != nullptr ? variable->attributes : std::span<Attribute>()) {
+    if (attribute.name == "register") ReadRegister(attribute, claim);
+  }
+  for (const Attribute& attribute : variable != nullptr ? variable->attributes : std::span<Attribute>()) {
+    const auto argument = [&](size_t index) {
+      return index < attribute.arguments.size() ? static_cast<uint32_t>(checker_.AttributeConstant(*variable, *attribute.arguments[index])->value) : 0;
+    };
+    if (attribute.name == "layout_set") claim.set = argument(0);
+    if (attribute.name != "vk_binding" && attribute.name != "gl_binding" && attribute.name != "layout_binding") continue;
+    claim.register_class = 0;
+    claim.binding = argument(0);
+    if (attribute.name != "layout_binding") claim.set = argument(1);
+  }
+  return claims_.size() - 1;
+}
+
+ir::GlobalId Parameters::AddGlobal(ir::GlobalKind kind, const Site& site) {
+  const ir::GlobalId id = module_.globals.Add({.kind = kind, .name = site.name, .is_coherent = site.decl->Has(kCoherent), .entry_point = entry_point_, .loc = site.decl->loc});
+  if (kind != ir::GlobalKind::kPushConstants) claims_[site.claim].slots.push_back(id);
+  return id;
+}
+
+// Plain data becomes `field` of `block`.
+Parameter Parameters::Split(Type type, ir::Field field, const Site& site, Block& block) {
+  if (IsPlainData(type)) {
+    if (!HasPlainData(type)) return {Parameter::Kind::kParts, type};
+    Parameter data{Parameter::Kind::kData, type, block.global, block.path};
+    data.path.push_back(block.fields.size());
+    field.type = types_.Of(type, site.decl->loc);
+    block.fields.push_back(std::move(field));
+    return data;
+  }
+  if (type->Is(Builtin::kBlock)) return SplitBlock(type, site);
+  if (!types_.PartsOf(type).empty()) {
+    Block inner{block.global, {}, block.path};
+    inner.path.push_back(block.fields.size());
+    Parameter parts = SplitStruct(type, site, inner);
+    field.type = module_.types.Struct(type->decl->name->text, std::move(inner.fields));
+    if (HasPlainData(type)) block.fields.push_back(std::move(field));
+    return parts;
+  }
+  const Type element = type->Is(Builtin::kArray) ? type->args[0] : type;
+  const bool is_handle = element->Is(Builtin::kBuffer) || element->Is(Builtin::kRawBuffer);
+  if (!is_handle || type->is_unsized_array() || (element->Is(Builtin::kBuffer) && !IsPlainData(element->args[0]) && !element->args[0]->is_dynamic())) {
+    // It keeps its binding, so that those after it agree with slangc's.
+    if (!type->is_dynamic()) claims_[site.claim].slots.emplace_back();
+    return {Parameter::Kind::kUnsupported, type};
+  }
+  const ir::GlobalId global = AddGlobal(ir::GlobalKind::kResource, site);
+  module_.globals[global].type = types_.Of(type, site.decl->loc);
+  return {Parameter::Kind::kResource, type, global};
+}
+
+Parameter Parameters::SplitStruct(Type type, const Site& site, Block& block) {
+  Parameter whole{Parameter::Kind::kParts, type};
+  for (uint32_t index = 0; const Type part : types_.PartsOf(type)) {
+    Decl* variable = type->is_plain_struct() ? checker_.StorageOf(*type->decl).slots[index].field : nullptr;
+    const ir::Field field = types_.DescribePart(type, index++);
+    Site inner{variable != nullptr && variable->Has(kCoherent) ? variable : site.decl, absl::StrCat(site.name, ".", field.name), site.claim};
+    if (type->decl->Has(kTransparent)) inner.name = field.name;
+    if (type->is_plain_struct() && (variable == nullptr || variable->FindAttribute("__unnamed") != nullptr)) inner.name = site.name;
+    whole.parts.push_back(Split(part, field, inner, block));
+  }
+  return whole;
+}
+
+Parameter Parameters::SplitBlock(Type type, Site site) {
+  const Type contents = type->Is(Builtin::kBlock) ? type->args[0] : type;
+  if (type->decl->name->text == "ParameterBlock") {
+    // One inside another parameter is bound on its own.
+    if (checker_.TypeOf(*site.decl) != type || site.name != QualifiedName(*site.decl)) site.claim = AddClaim(nullptr);
+    claims_[site.claim].owns_set = true;
+  }
+  Block block;
+  if (HasPlainData(contents)) {
+    block.global = AddGlobal(IsPushConstants(*site.decl) ? ir::GlobalKind::kPushConstants : ir::GlobalKind::kUniformBlock, site);
+    module_.globals[block.global].is_transparent = site.decl->Has(kTransparent);
+  }
+  Parameter result{Parameter::Kind::kData, contents, block.global};
+  ir::TypeId data;
+  if (contents->is_plain_struct() && IsPlainData(contents) && block.global) {
+    data = types_.Of(contents, site.decl->loc);
+  } else {
+    result = contents->is_plain_struct() ? SplitStruct(contents, site, block) : Split(contents, {.name = "value", .type = {}}, site, block);
+    data = module_.types.Struct("", std::move(block.fields));
+  }
+  if (block.global) module_.globals[block.global].type = module_.types.Pointer(ir::AddressSpace::kUniform, data);
+  return result;
+}
+
+void Parameters::AssignBindings(std::span<const BindingShift> shifts) { Bind(claims_, shifts, module_); }
+
+}  // namespace argot::frontend

@@ -1,0 +1,259 @@
+// Statements, as structured constructs.
+
+#include <algorithm>
+
+#include "frontend/lower/function_lowering.h"
+
+namespace argot::frontend {
+namespace {
+
+// Each nests one level deeper.
+constexpr size_t kMaxFallingArms = 2048;
+
+// Whether control never runs off the end of `node`.
+bool Jumps(const Node* node) {
+  if (node == nullptr) return false;
+  if (node->Is(NodeKind::kBlock)) return std::ranges::any_of(node->operands, Jumps);
+  if (node->Is(NodeKind::kIf)) return Jumps(node->operands[1]) && Jumps(node->operands[2]);
+  return node->Is(NodeKind::kBreak) || node->Is(NodeKind::kContinue) || node->Is(NodeKind::kReturn) || node->Is(NodeKind::kThrow);
+}
+
+// Some labels of a switch, and the statements up to the next.
+struct Arm {
+  std::vector<ir::ConstantId> cases;
+  bool is_default = false;
+  std::span<Node* const> body;
+};
+
+}  // namespace
+
+void FunctionLowering::Statement(const Node* node) {
+  if (node == nullptr || b_.is_terminated()) return;
+  Locate(*node);
+  switch (node->kind) {
+    case NodeKind::kBlock:
+      if (!node->is_open) return Statements(node->operands);
+      for (const Node* declaration : node->operands) Statement(declaration);
+      return;
+    case NodeKind::kDeclare: return Declare(*node);
+    case NodeKind::kIf: return If(*node);
+    case NodeKind::kLoop: return Loop(*node);
+    case NodeKind::kSwitch: return Switch(*node);
+    case NodeKind::kCatch: return Catch(*node);
+    case NodeKind::kDefer: return defers_.push_back(node->operands[0]);
+    case NodeKind::kLabel: return InScope(*node, [&](ir::InstId) { Statement(node->operands[0]); });
+    case NodeKind::kThrow: return Throw(node->target, Snapshot(Evaluate(*node->operands[0])));
+    case NodeKind::kReturn: return Return(node->operands[0] != nullptr ? Lower(*node->operands[0]) : Value());
+    case NodeKind::kBreak:
+    case NodeKind::kContinue: {
+      const Target target = targets_.at(node->target);
+      RunDefers(target.defers);
+      return node->Is(NodeKind::kBreak) ? b_.Exit(target.construct) : b_.Continue(target.construct);
+    }
+    default:
+      // A getter may do something, even if its value is dropped.
+      if (const Place place = Evaluate(*node); place.kind == Place::Kind::kAccess) Load(place);
+  }
+}
+
+void FunctionLowering::Statements(std::span<Node* const> nodes) {
+  const size_t outer = defers_.size();
+  for (const Node* node : nodes) Statement(node);
+  if (!b_.is_terminated()) RunDefers(outer);
+  defers_.resize(outer);
+}
+
+void FunctionLowering::RunDefers(size_t down_to) {
+  const std::vector<const Node*> pending(defers_.begin() + static_cast<ptrdiff_t>(down_to), defers_.end());
+  for (const Node* deferred : std::views::reverse(pending)) Statement(deferred);
+}
+
+void FunctionLowering::Return(Value result) {
+  RunDefers(0);
+  const ir::TypeId type = b_.function().result;
+  if (decl_->Is(DeclKind::kConstructor) && !result) result = Load(locals_.at(decl_->info->self));
+  if (checker_.ThrownBy(*decl_) != nullptr) {
+    result = result ? b_.Insert(module_.Zero(type), 1, result) : Value();
+  }
+  b_.Return(type == ir::kVoid ? Value() : result ? result : module_.Zero(type));
+}
+
+void FunctionLowering::Throw(const Node* handler, const Place& error) {
+  if (handler == nullptr) {
+    RunDefers(0);
+    const Value failed = b_.Insert(module_.Zero(b_.function().result), 0, module_.Bool(true));
+    return b_.Return(b_.Insert(failed, 2, Load(error, Concrete(checker_.ThrownBy(*decl_)))));
+  }
+  const Target target = targets_.at(handler);
+  if (target.error) b_.Store(target.error, Load(error, Concrete(checker_.TypeOf(*handler->decl))));
+  RunDefers(target.defers);
+  b_.Exit(target.construct);
+}
+
+// A variable that never changes is its first value, and keeps whatever that says of its real type.
+void FunctionLowering::Bind(Decl& variable, const Place& initial) {
+  module_.precise |= variable.Has(kPrecise);
+  Place place = initial;
+  if (variable.info->is_mutated) {
+    const Type declared = Concrete(checker_.TypeOf(variable));
+    place = Temporary(declared->is_unsized_array() ? initial.type : declared);
+    Store(place, Load(initial, place.type));
+  }
+  locals_.insert_or_assign(&variable, place);
+}
+
+void FunctionLowering::Declare(const Node& node) {
+  Decl& variable = *node.decl;
+  const Type type = Concrete(checker_.TypeOf(variable));
+  const Node* initializer = node.operands[0] != nullptr ? node.operands[0] : checker_.DefaultOf(type);
+  if (variable.Has(kStatic | kGroupshared)) return DeclareStatic(variable, initializer);
+  if (type->is_unsized_array() && initializer == nullptr) Refuse(type, "a local array needs a length");
+  if (const auto hoisted = hoisted_.find(&variable); hoisted != hoisted_.end()) {
+    const Place place = hoisted->second;
+    if (initializer != nullptr && place.kind == Place::Kind::kPointer) Store(place, Lower(*initializer));
+  } else if (initializer != nullptr) {
+    Bind(variable, Snapshot(Evaluate(*initializer)));
+  } else {
+    module_.precise |= variable.Has(kPrecise);
+    locals_.insert_or_assign(&variable, Temporary(type));
+  }
+}
+
+void FunctionLowering::DeclareStatic(Decl& variable, const Node* initializer) {
+  if (variable.Has(kConst | kLet)) return Bind(variable, Snapshot(Evaluate(*initializer)));
+  const Program::Static memory = program_.StaticOf(variable, args_, Here());
+  if (!memory.guard) return;
+  b_.IfThen(b_.Unary(ir::Op::kNot, b_.Load(memory.guard)), [&] {
+    b_.Store(memory.pointer, Lower(*initializer));
+    b_.Store(memory.guard, module_.Bool(true));
+  });
+}
+
+void FunctionLowering::If(const Node& node) {
+  const Value condition = Lower(*node.operands[0]);
+  // The other side may not even make sense at these generic arguments.
+  if (const auto known = module_.AsInteger(condition)) return Statement(node.operands[*known != 0 ? 1 : 2]);
+  Locate(node);
+  const ir::InstId branch = b_.If(condition);
+  for (const uint32_t side : {0, 1}) {
+    const ir::InBlock inside(b_, branch, side);
+    Statement(node.operands[side + 1]);
+    if (!b_.is_terminated()) b_.Exit(branch);
+  }
+}
+
+void FunctionLowering::Loop(const Node& node) {
+  const Node* condition = node.operands[0];
+  const ir::InstId loop = b_.Loop({}, static_cast<ir::Unroll>(node.bits));
+  targets_[&node] = {loop, defers_.size()};
+  {
+    const ir::InBlock body(b_, loop, 0);
+    if (condition != nullptr && !node.tests_last) b_.IfThen(b_.Unary(ir::Op::kNot, Lower(*condition)), [&] { b_.Exit(loop); });
+    Statement(node.operands[2]);
+    if (!b_.is_terminated()) b_.Continue(loop);
+  }
+  const ir::InBlock continuing(b_, loop, 1);
+  Statement(node.operands[1]);
+  b_.Repeat(loop, node.tests_last ? Lower(*condition) : module_.Bool(true));
+}
+
+void FunctionLowering::InScope(const Node& node, absl::FunctionRef<void(ir::InstId)> fill) {
+  const ir::InstId scope = b_.Scope();
+  targets_.try_emplace(&node).first->second = {scope, defers_.size()};
+  const ir::InBlock inside(b_, scope, 0);
+  fill(scope);
+  if (!b_.is_terminated()) b_.Exit(scope);
+}
+
+// A variable that one case declares is in scope in the later ones.
+void FunctionLowering::HoistDeclarations(std::span<Node* const> nodes) {
+  for (const Node* node : nodes) {
+    if (node->Is(NodeKind::kBlock) && node->is_open) HoistDeclarations(node->operands);
+    if (!node->Is(NodeKind::kDeclare) || node->decl->Has(kStatic | kGroupshared)) continue;
+    const Node* initializer = node->operands[0];
+    const bool is_known = !node->decl->info->is_mutated && initializer != nullptr &&
+                          (initializer->Is(NodeKind::kLiteral) || initializer->Is(NodeKind::kTerm));
+    const Place place = is_known ? Evaluate(*initializer) : Temporary(Concrete(checker_.TypeOf(*node->decl)));
+    hoisted_.insert_or_assign(node->decl, place);
+    locals_.insert_or_assign(node->decl, place);
+  }
+}
+
+void FunctionLowering::Switch(const Node& node) {
+  const Value selector = Lower(*node.operands[0]);
+  const std::span<Node* const> items = node.operands.subspan(1);
+  HoistDeclarations(items);
+  std::vector<Arm> arms;
+  absl::flat_hash_set<ir::ConstantId> seen;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (!items[i]->Is(NodeKind::kCase)) {
+      if (!arms.empty()) arms.back().body = items.subspan(i - arms.back().body.size(), arms.back().body.size() + 1);
+      continue;
+    }
+    if (arms.empty() || !arms.back().body.empty()) arms.emplace_back();
+    arms.back().is_default |= items[i]->term == nullptr;
+    if (items[i]->term == nullptr) continue;
+    const ir::ConstantId label = module_.Integer(b_.TypeOf(selector), checker_.Substitute(items[i]->term, args_, pack_index_)->value);
+    if (seen.insert(label).second) arms.back().cases.push_back(label);
+  }
+  std::erase_if(arms, [](const Arm& arm) { return arm.cases.empty() && !arm.is_default; });
+
+  // The IR's switch, whose last block is the default.
+  const auto choose = [&](absl::FunctionRef<void(ir::InstId, const Arm*)> fill) {
+    Locate(node);
+    const ir::InstId choice = b_.Switch(selector);
+    const auto add = [&](const Arm* arm) {
+      const ir::BlockId block = b_.function().AddBlockTo(choice);
+      if (arm != nullptr && !arm->is_default) b_.function()[block].cases = arm->cases;
+      const ir::InBlock inside(b_, block);
+      fill(choice, arm);
+      if (!b_.is_terminated()) b_.Exit(choice);
+    };
+    const Arm* fallback = nullptr;
+    for (const Arm& arm : arms) arm.is_default ? void(fallback = &arm) : add(&arm);
+    add(fallback);
+  };
+  const auto falls = [&](const Arm& arm) { return &arm != &arms.back() && std::ranges::none_of(arm.body, Jumps); };
+  if (std::ranges::none_of(arms, falls)) {
+    return choose([&](ir::InstId choice, const Arm* arm) {
+      targets_[&node] = {choice, defers_.size()};
+      if (arm != nullptr) Statements(arm->body);
+    });
+  }
+  // To fall through, each arm follows a scope around those before it, and the switch only picks
+  // which scope to leave.
+  if (arms.size() > kMaxFallingArms) return void(Unsupported(TypeOf(node), "a 'switch' this long with cases that fall through"));
+  InScope(node, [&](ir::InstId whole) {
+    std::vector<std::pair<ir::InstId, ir::BlockId>> scopes(arms.size());
+    for (auto& [scope, outer] : std::views::reverse(scopes)) {
+      outer = b_.block();
+      scope = b_.Scope();
+      b_.set_block(b_.function().blocks(scope)[0]);
+    }
+    choose([&](ir::InstId, const Arm* arm) { b_.Exit(arm != nullptr ? scopes[arm - arms.data()].first : whole); });
+    for (size_t i = 0; i < arms.size(); ++i) {
+      if (!b_.is_terminated()) b_.Exit(scopes[i].first);
+      b_.set_block(scopes[i].second);
+      Statements(arms[i].body);
+    }
+  });
+}
+
+void FunctionLowering::Catch(const Node& node) {
+  Value error;
+  if (node.decl != nullptr) {
+    const Place variable = Temporary(Concrete(checker_.TypeOf(*node.decl)));
+    locals_.insert_or_assign(node.decl, variable);
+    error = variable.value;
+  }
+  InScope(node, [&](ir::InstId done) {
+    InScope(node, [&](ir::InstId) {
+      targets_.at(&node).error = error;
+      Statement(node.operands[0]);
+      if (!b_.is_terminated()) b_.Exit(done);
+    });
+    Statement(node.operands[1]);
+  });
+}
+
+}  // namespace argot::frontend

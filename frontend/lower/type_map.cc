@@ -1,0 +1,185 @@
+#include "frontend/lower/type_map.h"
+
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+
+namespace argot::frontend {
+namespace {
+
+constexpr int kMaxDepth = 512;
+constexpr uint64_t kMaxSize = uint64_t{1} << 31;
+
+// `packoffset(c2.y)`.
+std::optional<uint32_t> ReadPackOffset(const Attribute* attribute) {
+  if (attribute == nullptr || attribute->arguments.empty()) return std::nullopt;
+  const Expr* place = attribute->arguments[0];
+  size_t component = 0;
+  if (place->kind == ExprKind::kMember) {
+    component = std::string_view("xyzw").find(place->name->text) % 4;
+    place = place->operands[0];
+  }
+  uint32_t slot = 0;
+  if (place->kind != ExprKind::kName || !absl::SimpleAtoi(place->name->text.substr(1), &slot)) return std::nullopt;
+  return 16 * slot + 4 * component;
+}
+
+}  // namespace
+
+ir::MatrixOrder MatrixOrderOf(const Decl& decl) {
+  if (decl.Has(kRowMajor) || decl.FindAttribute("layout_row_major") != nullptr) return ir::MatrixOrder::kRowMajor;
+  return decl.Has(kColumnMajor) || decl.FindAttribute("layout_column_major") != nullptr ? ir::MatrixOrder::kColumnMajor : ir::MatrixOrder::kDefault;
+}
+
+ir::TypeId TypeMap::Refuse(SourceLoc use, std::string_view message) {
+  diagnostics_.Error(use, "$0", message);
+  return Empty();
+}
+
+ir::TypeId TypeMap::Of(Type type, SourceLoc use) {
+  if (type->Is(Builtin::kScalar)) return ir::ScalarType(type->scalar);
+  if (const auto [known, is_new] = types_.try_emplace(type); !is_new) {
+    return known->second ? known->second : Refuse(use, absl::Substitute("'$0' contains itself", checker_.Describe(type)));
+  }
+  ++depth_;
+  ir::TypeId id = depth_ > kMaxDepth ? Refuse(use, absl::Substitute("types nest deeper than the limit of $0", kMaxDepth)) : Make(type, use);
+  --depth_;
+  if (module_.types[id].size > kMaxSize) id = Refuse(use, absl::Substitute("'$0' is larger than the limit of 2 GiB", checker_.Describe(type)));
+  return types_[type] = id;
+}
+
+Type TypeMap::Underlying(Type type) {
+  if (type->Is(DeclKind::kEnum)) return checker_.Substitute(checker_.TypeOf(*type->decl), checker_.ArgsOf(type));
+  if (type->Is(Builtin::kPointer) || type->Is(Builtin::kNullLiteral)) return checker_.Scalar(ir::TypeKind::kU64);
+  if (type->Is(Builtin::kString)) return checker_.Scalar(ir::TypeKind::kU32);  // Its hash.
+  return type->Is(Builtin::kAtomic) || type->Is(Builtin::kBlock) ? Underlying(type->args[0]) : type;
+}
+
+ir::TypeId TypeMap::Make(Type type, SourceLoc use) {
+  ir::TypeTable& types = module_.types;
+  if (type->has_error || type->is_dependent) return Refuse(use, absl::Substitute("the type '$0' cannot be worked out", checker_.Describe(type)));
+  if (type->is_dynamic()) return MakeUnion(type, use);
+  if (const Type underlying = Underlying(type); underlying != type) return Of(underlying, use);
+  switch (type->builtin) {
+    case Builtin::kVoid:
+    case Builtin::kNoneLiteral: return Empty();
+    case Builtin::kVector:
+    case Builtin::kMatrix: {
+      const ir::TypeId scalar = Of(type->args[0], use);
+      const auto fits = [](const Term* count) { return count->value >= 1 && count->value <= 4; };
+      if (!ir::IsScalar(types.kind(scalar)) || !std::ranges::all_of(type->args.subspan(1), fits)) {
+        return Refuse(use, absl::Substitute("'$0' is not supported: a vector or matrix has 1 to 4 scalars each way", checker_.Describe(type)));
+      }
+      return type->Is(Builtin::kVector) ? types.Vector(scalar, type->args[1]->value) : types.Matrix(scalar, type->args[1]->value, type->args[2]->value);
+    }
+    case Builtin::kArray: {
+      const int64_t count = type->is_unsized_array() ? 1 : type->args[1]->value;
+      if (count < 0 || count > static_cast<int64_t>(kMaxSize)) return Refuse(use, absl::Substitute("an array cannot have $0 elements", count));
+      return count == 0 ? Empty() : types.Array(Of(type->args[0], use), count);
+    }
+    case Builtin::kBuffer:
+    case Builtin::kRawBuffer: return MakeBuffer(type, use);
+    case Builtin::kTexture:
+    case Builtin::kSampler:
+    case Builtin::kOpaque: return Refuse(use, absl::Substitute("'$0' is not supported", checker_.Describe(type)));
+    default: break;
+  }
+  if (type->Is(TermKind::kNominal) && type->decl->Has(kExtern)) {
+    return Refuse(use, absl::Substitute("no module exports the link-time type '$0'", checker_.Describe(type)));
+  }
+  return MakeStruct(type, use);
+}
+
+ir::TypeId TypeMap::MakeBuffer(Type type, SourceLoc use) {
+  const bool is_writable = type->decl->FindAttribute("__writable") != nullptr;
+  if (type->Is(Builtin::kRawBuffer)) return module_.types.Buffer(ir::BufferKind::kRaw, ir::kU32, is_writable);
+  ir::TypeId element = Of(type->args[0], use);
+  if (module_.types[element].holds_resource) element = Refuse(use, "a buffer cannot hold a resource");
+  const bool is_typed = type->decl->FindAttribute("__typed") != nullptr && ir::IsScalar(module_.types.ScalarKind(element));
+  return module_.types.Buffer(is_typed ? ir::BufferKind::kTyped : ir::BufferKind::kStructured, element, is_writable);
+}
+
+const std::vector<Type>& TypeMap::PartsOf(Type type) {
+  if (const auto known = parts_.find(type); known != parts_.end()) return *known->second;
+  auto& parts = *arena_.New<std::vector<Type>>();
+  if (type->Is(Builtin::kOptional)) {
+    parts = {type->args[0], checker_.Scalar(ir::TypeKind::kBool)};
+  } else if (type->is_plain_struct()) {
+    for (const Storage::Slot& slot : checker_.StorageOf(*type->decl).slots) parts.push_back(checker_.Substitute(slot.type, checker_.ArgsOf(type)));
+  } else if (type->Is(Builtin::kTuple) || type->Is(TermKind::kPack)) {
+    const Term* pack = type->Is(Builtin::kTuple) ? type->args[0] : type;
+    parts.assign(pack->args.begin(), pack->args.end());
+  }
+  return *(parts_[type] = &parts);
+}
+
+ir::Field TypeMap::DescribeVariable(Decl& variable, Type type) {
+  ir::Field field{.name = variable.name != nullptr ? variable.name->text : "", .type = {}};
+  field.order = MatrixOrderOf(variable);
+  field.pinned_offset = ReadPackOffset(variable.FindAttribute("packoffset"));
+  if (const Attribute* offset = variable.FindAttribute("vk_offset"); offset != nullptr && !offset->arguments.empty()) {
+    field.pinned_offset = checker_.AttributeConstant(variable, *offset->arguments[0])->value;
+  }
+  field.is_address = type->Is(Builtin::kPointer);
+  // A struct that points to its own kind, however indirectly, is left undescribed.
+  const Type pointee = field.is_address ? type->args[0] : nullptr;
+  if (pointee != nullptr && !pointee->Is(Builtin::kVoid) && checker_.ExtentOf(pointee) && (depth_ == 0 || checker_.ShapeOf(pointee))) {
+    field.pointee = Of(pointee, variable.loc);
+  }
+  return field;
+}
+
+ir::Field TypeMap::DescribePart(Type type, uint32_t index) {
+  Decl* variable = type->is_plain_struct() ? checker_.StorageOf(*type->decl).slots[index].field : nullptr;
+  ir::Field field = variable != nullptr ? DescribeVariable(*variable, PartsOf(type)[index]) : ir::Field{};
+  if (type->Is(Builtin::kOptional)) field.name = index == 0 ? "value" : "hasValue";
+  if (field.name.empty()) field.name = absl::Substitute("_$0", index);
+  return field;
+}
+
+ir::TypeId TypeMap::MakeStruct(Type type, SourceLoc use) {
+  std::vector<ir::Field> fields;
+  for (const Type part : PartsOf(type)) {
+    fields.push_back(DescribePart(type, fields.size()));
+    fields.back().type = Of(part, use);
+  }
+  const bool is_named = type->Is(TermKind::kNominal) && !type->decl->Has(kTransparent);
+  return module_.types.Struct(is_named ? type->decl->name->text : "", std::move(fields));
+}
+
+ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
+  Union& layout = *(unions_[type] = arena_.New<Union>());
+  layout.members = conformers_.members[type];
+  std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32}, {.name = "words", .type = {}}};
+  uint64_t size = 1;
+  for (const Type member : layout.members) {
+    const ir::TypeId id = Of(member, use);
+    const bool is_boxed = module_.types[id].holds_resource;
+    layout.field_of[member] = is_boxed ? fields.size() : Union::kWords;
+    if (is_boxed) fields.push_back({.name = absl::Substitute("_$0", fields.size()), .type = id});
+    if (!is_boxed) size = std::max(size, module_.types[id].size);
+  }
+  fields[Union::kWords].type = module_.types.Array(ir::kU32, (size + 3) / 4);
+  return module_.types.Struct(checker_.Describe(type), std::move(fields));
+}
+
+const Union& TypeMap::UnionOf(Type dynamic, SourceLoc use) {
+  Of(dynamic, use);
+  Union*& layout = unions_[dynamic];
+  if (layout == nullptr) layout = arena_.New<Union>();  // After an error.
+  return *layout;
+}
+
+const Union* TypeMap::Admit(Type dynamic, Type member, SourceLoc use) {
+  const Union& layout = UnionOf(dynamic, use);
+  if (layout.field_of.contains(member)) return &layout;
+  conformers_.tags.try_emplace(member, conformers_.tags.size() + 1);
+  std::vector<Type>& members = conformers_.members[dynamic];
+  if (std::ranges::count(members, member) == 0) {
+    members.push_back(member);
+    conformers_.has_grown = true;
+  }
+  return nullptr;
+}
+
+}  // namespace argot::frontend
