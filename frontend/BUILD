@@ -1,6 +1,10 @@
 cc_library(
     name = "frontend",
-    srcs = ["placeholder.cc"],
+    srcs = [
+        "frontend.cc",
+        "module_loader.cc",
+        "module_loader.h",
+    ],
     hdrs = ["frontend.h"],
     visibility = [
         "//compiler:__subpackages__",
@@ -8,7 +12,15 @@ cc_library(
         "//tools:__subpackages__",
     ],
     deps = [
+        "//frontend/check",
+        "//frontend/core",
+        "//frontend/lex",
+        "//frontend/lower",
+        "//frontend/parse",
+        "//frontend/preprocess",
         "//ir",
         "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:strings",
     ],
 )

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/lower/binding_shift.h"
 #include "ir/library.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
@@ -13,13 +14,6 @@
 #include "support/source.h"
 
 namespace argot::frontend {
-
-// Adds to the binding of each `register` of a class (b, s, t or u), as slangc's -fvk-b-shift does.
-struct BindingShift {
-  char register_class = 'b';
-  int shift = 0;
-  int space = -1;  // -1 for every space.
-};
 
 struct Options {
   std::vector<std::string> include_dirs;

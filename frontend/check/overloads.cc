@@ -55,7 +55,7 @@ Checker::Match Checker::TryCandidate(const Found& found, const Term* written, st
   for (Decl* parameter : parameters) {
     if (owners.size() >= arguments.size() && parameter->value != nullptr) break;
     Type type = ApplyEqualities(Substitute(TypeOf(*parameter), match.args));
-    if (match.lifted && !parameter->Has(kUniform)) type = Reshape(*match.lifted, type);
+    if (match.lifted) type = Reshape(*match.lifted, type);
     for (const Type part : type->Is(TermKind::kPack) ? type->args : std::span(&type, 1)) {
       match.parameter_types.push_back(part);
       owners.push_back(parameter);

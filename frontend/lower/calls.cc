@@ -95,7 +95,7 @@ Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& 
   for (Decl* parameter : InputsOf(callee)) {
     const Place& input = inputs[values.size()];
     Type type = checker_.Substitute(checker_.TypeOf(*parameter), args);
-    if (lanes > 1 && !parameter->Has(kUniform)) type = checker_.Reshape({nullptr, checker_.terms().Constant(lanes)}, type);
+    if (lanes > 1) type = checker_.Reshape({nullptr, checker_.terms().Constant(lanes)}, type);
     const bool keeps_real_type = type->is_dynamic() && !parameter->Has(kOut) && !parameter->info->is_mutated && !input.type->is_dynamic();
     if (keeps_real_type || type->is_unsized_array()) type = input.type;
     if (!parameter->Has(kOut)) {

@@ -1,0 +1,42 @@
+package(default_visibility = ["//frontend:__subpackages__"])
+
+cc_library(
+    name = "lower",
+    srcs = [
+        "bindings.cc",
+        "calls.cc",
+        "conversions.cc",
+        "expressions.cc",
+        "function_lowering.cc",
+        "intrinsics.cc",
+        "lower.cc",
+        "parameters.cc",
+        "places.cc",
+        "program.cc",
+        "statements.cc",
+        "type_map.cc",
+        "words.cc",
+    ],
+    hdrs = [
+        "binding_shift.h",
+        "bindings.h",
+        "function_lowering.h",
+        "lower.h",
+        "parameters.h",
+        "program.h",
+        "type_map.h",
+        "words.h",
+    ],
+    deps = [
+        "//frontend/check",
+        "//frontend/lex",
+        "//frontend/parse",
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:flat_hash_set",
+        "@abseil//:function_ref",
+        "@abseil//:inlined_vector",
+        "@abseil//:strings",
+    ],
+)
