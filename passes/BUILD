@@ -164,6 +164,7 @@ cc_library(
         "//passes/legalize:dynamic_indexing",
         "//passes/legalize:expand_unsupported",
         "//passes/legalize:localize_globals",
+        "//passes/legalize:lower_textures",
         "//passes/legalize:resolve_resources",
         "//passes/legalize:single_level_exits",
         "//support",

@@ -11,6 +11,7 @@
 #include "passes/legalize/dynamic_indexing.h"
 #include "passes/legalize/expand_unsupported.h"
 #include "passes/legalize/localize_globals.h"
+#include "passes/legalize/lower_textures.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
 #include "passes/promote_variables.h"
@@ -112,6 +113,10 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   const Runner run(module, context);
 
   const size_t function_count = module.functions.size();
+  if (target.lower_textures) {
+    run("lower-textures",
+        [&] { return LowerTextures(module, context.library, context.diagnostics); });
+  }
   if (target.handles) {
     run("expand-unsupported", [&] {
       return ExpandUnsupported(module, target.handles, context.library, context.diagnostics);

@@ -33,7 +33,7 @@ void PutScalar(TypeKind kind, std::byte* bytes, uint64_t bits) {
 void CopyValue(const TypeTable& types, TypeId type, const std::byte* from, std::byte* to) {
   const TypeKind kind = types.kind(type);
   if (IsScalar(kind)) return PutScalar(kind, to, GetScalar(kind, from));
-  if (kind == TypeKind::kBuffer) return Put(to, Get<BufferHandle>(from));
+  if (IsHandle(kind)) return Put(to, Get<BufferHandle>(from));
   if (types[type].size == 0) return;
   for (uint32_t i = 0; i < types.PartCount(type); ++i) {
     const uint64_t offset = types.PartOffset(type, i);

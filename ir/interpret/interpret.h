@@ -39,6 +39,7 @@ struct Fault {
 //
 // Where the IR leaves a choice: fresh memory is zero, an index into a vector or array is clamped,
 // lanes take their turns and are combined in rising order, and an inactive lane reads as zero.
+// Textures must have been lowered to buffers.
 std::optional<Fault> Interpret(const Module& module, const EntryPoint& entry, const Launch& launch);
 
 }  // namespace argot::ir

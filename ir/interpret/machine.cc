@@ -12,6 +12,7 @@ namespace {
 
 constexpr uint32_t kDefaultWaveSize = 32;
 constexpr uint64_t kMaxAllocation = uint64_t{1} << 30;
+constexpr const char* kTexturesMessage = "textures must be lowered before they are interpreted";
 
 uint32_t WaveSize(const EntryPoint& entry, const Launch& launch) {
   if (entry.wave_size != 0) return entry.wave_size;
@@ -31,6 +32,7 @@ FrameLayout LayOutFrame(const TypeTable& types, const Function& function) {
   };
   std::ranges::for_each(function.params(), place);
   Walk(function, [&](InstId id) {
+    if (IsTextureOp(function[id].op)) throw Fault{function[id].loc, kTexturesMessage};
     place(id);
     std::ranges::for_each(function.results(id), place);
     for (const BlockId block : function.blocks(id)) {
@@ -44,6 +46,7 @@ FrameLayout LayOutFrame(const TypeTable& types, const Function& function) {
 template <typename Visit>
 void ForEachBuffer(const TypeTable& types, TypeId type, uint64_t offset, Visit& visit) {
   if (types.kind(type) == TypeKind::kBuffer) return visit(offset);
+  if (IsHandle(types.kind(type))) throw Fault{{}, kTexturesMessage};
   for (uint32_t i = 0; i < types[type].count; ++i) {
     ForEachBuffer(types, types[type].element, offset + types.PartOffset(type, i), visit);
   }

@@ -86,6 +86,7 @@ struct Sample {
 
 void AddSamples(const TypeTable& types, const std::string& name, const Type& type,
                 std::deque<Sample>& samples, std::vector<std::span<std::byte>>& argument) {
+  if (type.kind == TypeKind::kTexture || type.kind == TypeKind::kSampler) return;
   if (type.kind != TypeKind::kArray) {
     argument.emplace_back(samples.emplace_back(types, name, type).bytes);
     return;

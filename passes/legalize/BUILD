@@ -114,3 +114,18 @@ ir_file_test(
     name = "file_test",
     files = glob(["testdata/*.test"]),
 )
+
+cc_library(
+    name = "lower_textures",
+    srcs = [
+        "lower_textures.cc",
+        "texture_access.cc",
+        "texture_access.h",
+    ],
+    hdrs = ["lower_textures.h"],
+    deps = [
+        "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+    ],
+)

@@ -12,6 +12,7 @@
 #include "passes/legalize/dynamic_indexing.h"
 #include "passes/legalize/expand_unsupported.h"
 #include "passes/legalize/localize_globals.h"
+#include "passes/legalize/lower_textures.h"
 #include "passes/legalize/resolve_resources.h"
 #include "passes/legalize/single_level_exits.h"
 #include "passes/promote_variables.h"
@@ -35,7 +36,8 @@ void Optimize(ir::Module& module, const Context& context) {
 // As for a target that needs every legalization.
 void Legalize(ir::Module& module, const Context& context) {
   passes::Legalize(module,
-                   {.bounds_checks = true,
+                   {.lower_textures = true,
+                    .bounds_checks = true,
                     .resolve_resources = true,
                     .localize_globals = true,
                     .single_level_exits = true},
@@ -123,6 +125,9 @@ constexpr NamedPass kPasses[] = {
     {"bounds-checks", [](ir::Module& m, const Context&) { passes::AddBoundsChecks(m); }},
     {"dynamic-indexing", [](ir::Module& m, const Context&) { passes::LowerDynamicIndexing(m); }},
     {"expand-unsupported", ExpandForSmallTarget},
+    {"lower-textures",
+     [](ir::Module& m, const Context& c) { passes::LowerTextures(m, c.library, c.diagnostics); },
+     false},
     {"localize-globals", [](ir::Module& m, const Context&) { passes::LocalizeGlobals(m); }},
 };
 
