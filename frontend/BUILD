@@ -3,9 +3,11 @@ cc_library(
     srcs = [
         "frontend.cc",
         "module_loader.cc",
+    ],
+    hdrs = [
+        "frontend.h",
         "module_loader.h",
     ],
-    hdrs = ["frontend.h"],
     visibility = [
         "//compiler:__subpackages__",
         "//tests:__subpackages__",
@@ -22,5 +24,19 @@ cc_library(
         "//support",
         "@abseil//:flat_hash_map",
         "@abseil//:strings",
+    ],
+)
+
+cc_test(
+    name = "frontend_test",
+    size = "small",
+    srcs = ["frontend_test.cc"],
+    data = glob(["testdata/*.errors"]),
+    deps = [
+        ":frontend",
+        "//ir/text:print",
+        "//ir/verify",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
     ],
 )

@@ -18,7 +18,8 @@ std::string_view StageOf(const Decl& decl) {
   std::string_view stage;
   for (const Attribute& attribute : decl.attributes) {
     if (absl::EqualsIgnoreCase(attribute.name, "numthreads") && stage.empty()) stage = "compute";
-    if (absl::EqualsIgnoreCase(attribute.name, "shader") && !attribute.arguments.empty() && attribute.arguments[0]->name != nullptr) {
+    if (absl::EqualsIgnoreCase(attribute.name, "shader") && !attribute.arguments.empty() &&
+        attribute.arguments[0]->name != nullptr) {
       stage = attribute.arguments[0]->name->text;
     }
   }
@@ -36,8 +37,11 @@ void GatherFunctions(std::span<Decl* const> members, std::vector<Decl*>& out) {
 
 struct Frontend::State {
   State(Options given, SourceManager& sources, Diagnostics& diagnostics, PhaseTimer& timer)
-      : options(std::move(given)), diagnostics(diagnostics), timer(timer),
-        loader(options, arena, names, sources, diagnostics, timer), checker(arena, names, loader.core(), diagnostics) {}
+      : options(std::move(given)),
+        diagnostics(diagnostics),
+        timer(timer),
+        loader(options, arena, names, sources, diagnostics, timer),
+        checker(arena, names, loader.core(), diagnostics) {}
 
   std::vector<Decl*> FindEntryPoints();
 
@@ -51,7 +55,8 @@ struct Frontend::State {
   std::mutex library_mutex;
 };
 
-Frontend::Frontend(Options options, SourceManager& sources, Diagnostics& diagnostics, PhaseTimer& timer)
+Frontend::Frontend(Options options, SourceManager& sources, Diagnostics& diagnostics,
+                   PhaseTimer& timer)
     : state_(std::make_unique<State>(std::move(options), sources, diagnostics, timer)) {}
 
 Frontend::~Frontend() = default;
@@ -63,7 +68,8 @@ bool Frontend::Check(const SourceFile& file) {
   for (Unit& unit : state_->loader.units()) {
     for (Decl* part : unit.files) state_->checker.DeclareFile(*part, unit);
   }
-  for (const Unit& unit : std::views::reverse(state_->loader.units())) state_->checker.Validate(unit);
+  for (const Unit& unit : std::views::reverse(state_->loader.units()))
+    state_->checker.Validate(unit);
   return !state_->diagnostics.has_errors();
 }
 
@@ -71,7 +77,9 @@ std::vector<Decl*> Frontend::State::FindEntryPoints() {
   std::vector<Decl*> functions;
   for (const Decl* file : loader.units().front().files) GatherFunctions(file->members, functions);
   std::vector<Decl*> marked;
-  std::ranges::copy_if(functions, std::back_inserter(marked), [](const Decl* decl) { return absl::EqualsIgnoreCase(StageOf(*decl), "compute"); });
+  std::ranges::copy_if(functions, std::back_inserter(marked), [](const Decl* decl) {
+    return absl::EqualsIgnoreCase(StageOf(*decl), "compute");
+  });
   if (options.entry_points.empty()) return marked;
 
   for (const Unit& unit : loader.units() | std::views::drop(1)) {
@@ -83,10 +91,14 @@ std::vector<Decl*> Frontend::State::FindEntryPoints() {
     const std::vector<Decl*>& among = std::ranges::any_of(marked, is_named) ? marked : functions;
     const auto found = std::ranges::find_if(among, is_named);
     if (found == among.end()) {
-      const std::string others = absl::StrJoin(marked, ", ", [](std::string* out, const Decl* decl) { *out += decl->name->text; });
-      diagnostics.Error({}, "there is no entry point '$0'; the file has $1", name, marked.empty() ? "none" : others);
-    } else if (const std::string_view stage = StageOf(**found); !stage.empty() && !absl::EqualsIgnoreCase(stage, "compute")) {
-      diagnostics.Error((*found)->loc, "'$0' is a $1 shader; only compute shaders are supported", name, stage);
+      const std::string others = absl::StrJoin(
+          marked, ", ", [](std::string* out, const Decl* decl) { *out += decl->name->text; });
+      diagnostics.Error({}, "there is no entry point '$0'; the file has $1", name,
+                        marked.empty() ? "none" : others);
+    } else if (const std::string_view stage = StageOf(**found);
+               !stage.empty() && !absl::EqualsIgnoreCase(stage, "compute")) {
+      diagnostics.Error((*found)->loc, "'$0' is a $1 shader; only compute shaders are supported",
+                        name, stage);
     } else if (std::ranges::count(chosen, *found) == 0) {
       chosen.push_back(*found);
     }
@@ -97,28 +109,35 @@ std::vector<Decl*> Frontend::State::FindEntryPoints() {
 std::optional<ir::Module> Frontend::Lower() {
   State& state = *state_;
   const ScopedPhase phase(state.timer, "lower");
-  LowerRequest request{.units = {}, .entry_points = {}, .binding_shifts = state.options.binding_shifts};
+  LowerRequest request{
+      .units = {}, .entry_points = {}, .binding_shifts = state.options.binding_shifts};
   for (const Unit& unit : state.loader.units()) request.units.push_back(&unit);
   std::span<const std::string> unused = state.options.specializations;
   for (Decl* function : state.FindEntryPoints()) {
     std::vector<Expr*> written;
-    for (; written.size() < function->generics.size() && !unused.empty(); unused = unused.subspan(1)) {
+    for (; written.size() < function->generics.size() && !unused.empty();
+         unused = unused.subspan(1)) {
       written.push_back(state.loader.ParseArgument(unused[0]));
     }
-    request.entry_points.push_back({function, state.checker.Specialize(*function, written, *request.units[0])});
+    request.entry_points.push_back(
+        {function, state.checker.Specialize(*function, written, *request.units[0])});
   }
-  if (!unused.empty()) state.diagnostics.Error({}, "no entry point has a generic parameter left for '-specialize $0'", unused[0]);
+  if (!unused.empty())
+    state.diagnostics.Error({}, "no entry point has a generic parameter left for '-specialize $0'",
+                            unused[0]);
   if (state.diagnostics.has_errors()) return std::nullopt;
   return frontend::Lower(state.checker, request, state.diagnostics);
 }
 
 std::vector<std::string> Frontend::dependencies() const { return state_->loader.paths_read(); }
 
-ir::FunctionId Frontend::Instantiate(ir::Module& module, std::string_view name, std::span<const ir::TypeId> parameters) {
+ir::FunctionId Frontend::Instantiate(ir::Module& module, std::string_view name,
+                                     std::span<const ir::TypeId> parameters) {
   const std::scoped_lock lock(state_->library_mutex);
   const size_t errors_before = state_->diagnostics.error_count();
   const ir::FunctionId function = LowerCoreFunction(state_->checker, module, name, parameters);
-  ARGOT_CHECK(state_->diagnostics.error_count() == errors_before, state_->diagnostics.all().back().message);
+  ARGOT_CHECK(state_->diagnostics.error_count() == errors_before,
+              state_->diagnostics.all().back().message);
   return function;
 }
 

@@ -14,10 +14,14 @@ constexpr size_t kMaxImportDepth = 1024;
 
 }  // namespace
 
-ModuleLoader::ModuleLoader(const Options& options, Arena& arena, NameTable& names, SourceManager& sources,
-                           Diagnostics& diagnostics, PhaseTimer& timer)
-    : options_(options), sources_(sources), timer_(timer), context_{arena, names, diagnostics, *this},
-      finder_(options.include_dirs, sources, diagnostics), core_(context_, sources) {}
+ModuleLoader::ModuleLoader(const Options& options, Arena& arena, NameTable& names,
+                           SourceManager& sources, Diagnostics& diagnostics, PhaseTimer& timer)
+    : options_(options),
+      sources_(sources),
+      timer_(timer),
+      context_{arena, names, diagnostics, *this},
+      finder_(options.include_dirs, sources, diagnostics),
+      core_(context_, sources) {}
 
 Unit& ModuleLoader::LoadMain(const SourceFile& file) {
   main_ = &file;
@@ -29,9 +33,12 @@ Expr* ModuleLoader::ParseArgument(const std::string& text) {
   return ParseGenericArgument(Lex(file.text, file.start, context_.names, sources_), context_);
 }
 
-bool ModuleLoader::IsBuiltinType(Name name) { return ReadNumericName(name->text) || core_.DeclaresType(name); }
+bool ModuleLoader::IsBuiltinType(Name name) {
+  return ReadNumericName(name->text) || core_.DeclaresType(name);
+}
 
-ModuleLoader::Loaded ModuleLoader::Parse(const SourceFile& source, std::string identity, Unit& unit) {
+ModuleLoader::Loaded ModuleLoader::Parse(const SourceFile& source, std::string identity,
+                                         Unit& unit) {
   const bool is_hlsl = source.path.ends_with(".hlsl");
   Decl* file = context_.arena.New<Decl>(Decl{.kind = DeclKind::kFile, .loc = source.start});
   unit.files.push_back(file);
@@ -40,11 +47,14 @@ ModuleLoader::Loaded ModuleLoader::Parse(const SourceFile& source, std::string i
   // Only the outermost file is timed, since the others are read from inside its parse.
   const bool is_timed = open_.empty();
   if (is_timed) timer_.Begin("preprocess");
-  std::vector<std::pair<std::string, std::string>> defines = {
-      {"__ARGOT__", "1"}, {"__SLANG_COMPILER__", "1"}, {"__SLANG__", is_hlsl ? "0" : "1"}, {"__HLSL__", is_hlsl ? "1" : "0"}};
+  std::vector<std::pair<std::string, std::string>> defines = {{"__ARGOT__", "1"},
+                                                              {"__SLANG_COMPILER__", "1"},
+                                                              {"__SLANG__", is_hlsl ? "0" : "1"},
+                                                              {"__HLSL__", is_hlsl ? "1" : "0"}};
   defines.insert(defines.end(), options_.defines.begin(), options_.defines.end());
   const size_t errors_before = context_.diagnostics.error_count();
-  Preprocessed text = Preprocess(source, defines, finder_, context_.names, sources_, context_.diagnostics);
+  Preprocessed text =
+      Preprocess(source, defines, finder_, context_.names, sources_, context_.diagnostics);
   if (is_timed) timer_.End();
   if (context_.diagnostics.error_count() != errors_before) return {&unit, file};
 
@@ -82,7 +92,8 @@ void ModuleLoader::Load(Decl& reference) {
   std::optional<FileFinder::File> found = finder_.Find(spellings, reference.loc);
   if (!found) return;
   // The main file's identity costs system calls, which a file with no imports is spared.
-  if (main_ != nullptr) loaded_[FileFinder::Identity(std::exchange(main_, nullptr)->path)] = Loaded(loaded_.at(""));
+  if (main_ != nullptr)
+    loaded_[FileFinder::Identity(std::exchange(main_, nullptr)->path)] = Loaded(loaded_.at(""));
 
   Unit& here = *open_.back();
   const bool is_import = reference.Is(DeclKind::kImport);
@@ -90,10 +101,13 @@ void ModuleLoader::Load(Decl& reference) {
   const bool is_new = known == loaded_.end();
   const auto [unit, file] = !is_new
                                 ? known->second
-                                : Parse(sources_.AddView(std::move(found->path), found->text), found->identity, is_import ? units_.emplace_back() : here);
+                                : Parse(sources_.AddView(std::move(found->path), found->text),
+                                        found->identity, is_import ? units_.emplace_back() : here);
   if (!is_import) {
     if (unit != &here || (is_new && !file->Has(kImplementing))) {
-      diagnostics.Error(reference.loc, "'$0' is not part of this module; a file that is starts with 'implementing'", path);
+      diagnostics.Error(
+          reference.loc,
+          "'$0' is not part of this module; a file that is starts with 'implementing'", path);
     }
   } else if (file->Has(kImplementing)) {
     diagnostics.Error(reference.loc, "'$0' is part of another module; import that one", path);

@@ -9,36 +9,90 @@ namespace argot::frontend {
 namespace {
 
 constexpr std::string_view kKnown[] = {
-    "AutoPyBindCUDA", "BackwardDerivative", "BackwardDerivativeOf", "BackwardDifferentiable",
-    "CudaDeviceExport", "CudaHost", "CudaKernel", "DerivativeGroupLinear", "DerivativeGroupQuad",
-    "DerivativeMember", "Differentiable", "Flags", "ForceInline", "ForwardDerivative",
-    "ForwardDerivativeOf", "ForwardDifferentiable", "MaximallyReconverges", "NoDiffThis",
-    "NoDiscard", "OverloadRank", "PreferCheckpoint", "PreferRecompute", "PrimalSubstitute",
-    "PrimalSubstituteOf", "RootSignature", "SpecializationConstant", "TreatAsDifferentiable",
-    "UnscopedEnum", "WaveSize", "allow", "anyValueSize", "constref", "deprecated", "domain",
-    "earlydepthstencil", "format", "instance", "maxtessfactor", "maxvertexcount", "mutating",
-    "noinline", "nonmutating", "numthreads", "open", "outputcontrolpoints", "outputtopology",
-    "packoffset", "partitioning", "patchconstantfunc", "push_constant", "raypayload", "register",
-    "require", "sealed", "shader",
+    "AutoPyBindCUDA",
+    "BackwardDerivative",
+    "BackwardDerivativeOf",
+    "BackwardDifferentiable",
+    "CudaDeviceExport",
+    "CudaHost",
+    "CudaKernel",
+    "DerivativeGroupLinear",
+    "DerivativeGroupQuad",
+    "DerivativeMember",
+    "Differentiable",
+    "Flags",
+    "ForceInline",
+    "ForwardDerivative",
+    "ForwardDerivativeOf",
+    "ForwardDifferentiable",
+    "MaximallyReconverges",
+    "NoDiffThis",
+    "NoDiscard",
+    "OverloadRank",
+    "PreferCheckpoint",
+    "PreferRecompute",
+    "PrimalSubstitute",
+    "PrimalSubstituteOf",
+    "RootSignature",
+    "SpecializationConstant",
+    "TreatAsDifferentiable",
+    "UnscopedEnum",
+    "WaveSize",
+    "allow",
+    "anyValueSize",
+    "constref",
+    "deprecated",
+    "domain",
+    "earlydepthstencil",
+    "format",
+    "instance",
+    "maxtessfactor",
+    "maxvertexcount",
+    "mutating",
+    "noinline",
+    "nonmutating",
+    "numthreads",
+    "open",
+    "outputcontrolpoints",
+    "outputtopology",
+    "packoffset",
+    "partitioning",
+    "patchconstantfunc",
+    "push_constant",
+    "raypayload",
+    "register",
+    "require",
+    "sealed",
+    "shader",
 };
 
 bool IsKnown(std::string_view name) {
   return name.starts_with("vk_") || name.starts_with("__") || name.starts_with("layout_") ||
-         std::ranges::any_of(kKnown, [&](std::string_view known) { return absl::EqualsIgnoreCase(known, name); });
+         std::ranges::any_of(
+             kKnown, [&](std::string_view known) { return absl::EqualsIgnoreCase(known, name); });
 }
 
 }  // namespace
 
 void Checker::ValidateAttributes(Decl& decl) {
   for (const Attribute& attribute : decl.attributes) {
-    if (!IsKnown(attribute.name) && Lookup(names_.Intern(std::string(attribute.name) + "Attribute")).empty()) {
+    if (!IsKnown(attribute.name) &&
+        Lookup(names_.Intern(std::string(attribute.name) + "Attribute")).empty()) {
       diagnostics_.Warning(attribute.loc, "unknown attribute '$0' is ignored", attribute.name);
     }
+    const bool names_function = attribute.name.starts_with("ForwardDerivative") ||
+                                attribute.name.starts_with("BackwardDerivative") ||
+                                attribute.name.starts_with("PrimalSubstitute");
+    if (names_function && !attribute.arguments.empty() &&
+        attribute.arguments[0]->kind == ExprKind::kName)
+      Check(attribute.arguments[0]);
     if (!absl::EqualsIgnoreCase(attribute.name, "numthreads")) continue;
-    if (attribute.arguments.empty() || attribute.arguments.size() > 3) diagnostics_.Error(attribute.loc, "'numthreads' takes one to three sizes");
+    if (attribute.arguments.empty() || attribute.arguments.size() > 3)
+      diagnostics_.Error(attribute.loc, "'numthreads' takes one to three sizes");
     for (Expr* argument : attribute.arguments) {
       const Term* size = AttributeConstant(decl, *argument);
-      if (size->Is(TermKind::kConstant) && size->value < 1) diagnostics_.Error(argument->loc, "a group's size must be at least 1, not $0", size->value);
+      if (size->Is(TermKind::kConstant) && size->value < 1)
+        diagnostics_.Error(argument->loc, "a group's size must be at least 1, not $0", size->value);
     }
   }
 }

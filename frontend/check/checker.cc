@@ -8,10 +8,16 @@
 namespace argot::frontend {
 
 Checker::Checker(Arena& arena, NameTable& names, CoreSource& core, Diagnostics& diagnostics)
-    : arena_(arena), names_(names), core_(core), diagnostics_(diagnostics), terms_(arena),
+    : arena_(arena),
+      names_(names),
+      core_(core),
+      diagnostics_(diagnostics),
+      terms_(arena),
       core_file_(NewDecl(DeclKind::kFile, {}, nullptr)),
-      init_name_(names.Intern("__init")), subscript_name_(names.Intern("__subscript")),
-      call_name_(names.Intern("operator()")), this_name_(names.Intern("this")) {
+      init_name_(names.Intern("__init")),
+      subscript_name_(names.Intern("__subscript")),
+      call_name_(names.Intern("operator()")),
+      this_name_(names.Intern("this")) {
   core_unit_.is_core = true;
   core_file_->info = arena_.New<DeclInfo>();
   core_file_->info->unit = &core_unit_;
@@ -87,10 +93,14 @@ Type Checker::PointerTo(Type pointee) {
 }
 
 Type Checker::BuiltinTypeNamed(Name name) {
-  if (const auto known = builtin_types_.find(name); known != builtin_types_.end()) return known->second;
+  if (const auto known = builtin_types_.find(name); known != builtin_types_.end())
+    return known->second;
   const std::optional<NumericName> numeric = ReadNumericName(name->text);
   const auto dimension = [&](int count) { return count == 0 ? nullptr : terms_.Constant(count); };
-  const Type type = numeric ? Reshape({nullptr, dimension(numeric->columns), dimension(numeric->rows)}, Scalar(numeric->scalar)) : nullptr;
+  const Type type = numeric
+                        ? Reshape({nullptr, dimension(numeric->columns), dimension(numeric->rows)},
+                                  Scalar(numeric->scalar))
+                        : nullptr;
   return builtin_types_[name] = type;
 }
 

@@ -71,6 +71,8 @@ struct Storage {
 struct Extent {
   uint64_t size = 0;
   uint64_t align = 1;
+  // What `sizeof` gives: as in Slang, no struct in it is padded at its end.
+  uint64_t unpadded = size;
 };
 
 // Resolves names and types, and checks each generic once, against its constraints. Everything is
@@ -82,6 +84,8 @@ class Checker {
   void DeclareFile(Decl& file, Unit& unit);
   // Checks all that a unit declares. Every unit must be declared first.
   void Validate(const Unit& unit);
+  // Checks the core library's declarations of `names`, which a compilation takes on trust.
+  void ValidateCore(std::span<const std::string_view> names);
 
   // What lowering asks.
   TermStore& terms() { return terms_; }
@@ -95,6 +99,9 @@ class Checker {
   const Term* Substitute(const Term* term, Args args, int pack_index = -1);
   Args ArgsOf(Type nominal) { return terms_.List(nominal->args); }
   Type Scalar(ir::TypeKind kind);
+  Type CoreType(std::string_view name, std::initializer_list<const Term*> args = {});
+  // The value of `node` if it is known at compile time, or null.
+  const Term* Fold(const Node* node);
   Type Reshape(Shape shape, Type scalar);
   std::optional<Shape> ShapeOf(Type type);
   bool Conforms(Type type, Type interface);
@@ -189,7 +196,7 @@ class Checker {
     return Invalid(loc);
   }
   Decl& CoreDecl(std::string_view name);
-  Type CoreType(std::string_view name, std::initializer_list<const Term*> args = {});
+
   Type Void() { return Scalar(ir::TypeKind::kVoid); }
   Type Bool() { return Scalar(ir::TypeKind::kBool); }
   Type Int() { return Scalar(ir::TypeKind::kI32); }
@@ -198,7 +205,9 @@ class Checker {
   Type BuiltinTypeNamed(Name name);
   bool IsScalarLike(Type type);
   std::optional<Shape> NumericShapeOf(Type type);
-  bool IsA(Type type, std::string_view core_interface) { return Conforms(type, CoreType(core_interface)); }
+  bool IsA(Type type, std::string_view core_interface) {
+    return Conforms(type, CoreType(core_interface));
+  }
   Unit& CurrentUnit() const { return *context_.owner->info->unit; }
 
   // declare.cc
@@ -218,6 +227,8 @@ class Checker {
   FoundList Lookup(Name name);
   FoundList LookupCore(Name name);
   void LookupIn(const NameMap& names, Name name, uint32_t distance, FoundList& out);
+  void LookupInNamespace(const Decl& space, Name name, uint32_t distance, FoundList& out);
+  const Decl* NamespaceOf(Decl& directive);
   FoundList LookupMember(Type type, Name name);
   static Access AccessOf(const Decl& decl);
   bool IsAccessible(const Decl& decl);
@@ -264,7 +275,6 @@ class Checker {
   std::string Describe(Decl& callable, Args args);
 
   // constants.cc
-  const Term* Fold(const Node* node);
   const Term* FoldOperator(const Node* node);
   const Term* FoldPart(const Node* node);
   const Term* RequireConstant(Node* node, std::string_view what);
@@ -318,7 +328,8 @@ class Checker {
                  bool is_lifted, std::string* why_not);
 
   // overloads.cc
-  Match TryCandidate(const Found& found, const Term* written, std::span<Node* const> arguments, bool explain);
+  Match TryCandidate(const Found& found, const Term* written, std::span<Node* const> arguments,
+                     bool explain);
   Cost ArgumentCost(const Decl& parameter, Node* argument, Type type);
   int Compare(const Match& a, const Match& b);
   bool IsMoreConstrained(const Match& a, const Match& b);
@@ -328,7 +339,8 @@ class Checker {
                 std::span<Node* const> arguments, SourceLoc loc);
   Node* FailNoMatch(std::span<const Found> candidates, const Term* written,
                     std::span<Node* const> arguments, SourceLoc loc);
-  Node* BuildCall(const Match& match, Node* object, std::span<Node* const> arguments, SourceLoc loc);
+  Node* BuildCall(const Match& match, Node* object, std::span<Node* const> arguments,
+                  SourceLoc loc);
   Node* PassArgument(const Decl& parameter, Node* argument, Type type);
   Node* ObjectFor(const Found& found, Node* object, SourceLoc loc);
 
@@ -422,7 +434,8 @@ class Checker {
   Found FindExactWitness(Decl& origin, const Found& requirement, const FoundList& candidates);
   Decl* NewThunk(Decl& origin, const Found& requirement);
   Node* ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& candidates);
-  void FailWitness(Decl& origin, const Found& requirement, const FoundList& candidates, const std::string& reason);
+  void FailWitness(Decl& origin, const Found& requirement, const FoundList& candidates,
+                   const std::string& reason);
   void CheckConformances(Decl& origin);
   void CheckAssociatedType(Decl& origin, const Facet& facet, Decl& requirement);
 
@@ -448,6 +461,7 @@ class Checker {
 
   Unit core_unit_;
   Decl* core_file_;
+  std::vector<Decl*> core_members_;
   NameMap global_names_;
   Name init_name_, subscript_name_, call_name_, this_name_;
   Type scalars_[static_cast<int>(ir::TypeKind::kF64) + 1] = {};
@@ -455,7 +469,8 @@ class Checker {
   absl::flat_hash_map<Name, Type> builtin_types_;
 
   std::deque<Decl*> unindexed_extensions_;
-  absl::flat_hash_map<const Decl*, std::vector<Decl*>> extensions_;  // Under null: those of any type.
+  absl::flat_hash_map<const Decl*, std::vector<Decl*>>
+      extensions_;  // Under null: those of any type.
   // Counts uses of something unfinished, so that what was worked out from it is not remembered.
   uint32_t provisional_uses_ = 0;
   bool is_indexing_ = false;
@@ -470,6 +485,7 @@ class Checker {
   absl::flat_hash_map<std::tuple<const void*, Name, Type>, Decl*> signatures_;
   absl::flat_hash_set<Name> user_operators_;
   absl::flat_hash_set<Name> hidden_builtins_;
+  absl::flat_hash_map<const NameMap*, std::vector<Decl*>> namespace_usings_;
   std::vector<Obligation> obligations_;
 };
 

@@ -112,7 +112,8 @@ inline bool IsSelfParameter(const Decl& decl) {
 // The type or extension that `decl` is a member of, or null.
 inline Decl* ContainerOf(const Decl& decl) {
   Decl* parent = IsAccessor(decl) ? decl.info->parent->info->parent : decl.info->parent;
-  return parent != nullptr && IsTypeContainer(*parent) && !IsGenericParameter(decl) ? parent : nullptr;
+  return parent != nullptr && IsTypeContainer(*parent) && !IsGenericParameter(decl) ? parent
+                                                                                    : nullptr;
 }
 inline bool IsInInterface(const Decl& decl) {
   const Decl* container = ContainerOf(decl);
@@ -122,9 +123,12 @@ inline bool IsInInterface(const Decl& decl) {
 inline bool IsInstanceMember(const Decl& decl) {
   const bool may_be = decl.Is(DeclKind::kVariable) || decl.Is(DeclKind::kProperty) ||
                       (IsCallable(decl) && !decl.Is(DeclKind::kConstructor));
-  return may_be && ContainerOf(decl) != nullptr && !(IsAccessor(decl) ? *decl.info->parent : decl).Has(kStatic);
+  return may_be && ContainerOf(decl) != nullptr &&
+         !(IsAccessor(decl) ? *decl.info->parent : decl).Has(kStatic);
 }
-inline bool IsField(const Decl& decl) { return decl.Is(DeclKind::kVariable) && IsInstanceMember(decl); }
+inline bool IsField(const Decl& decl) {
+  return decl.Is(DeclKind::kVariable) && IsInstanceMember(decl);
+}
 inline bool IsMutating(const Decl& decl) {
   return decl.Has(kMutating) || (decl.Is(DeclKind::kSetter) && !decl.Has(kNonmutating));
 }
@@ -132,17 +136,22 @@ inline bool HasImplementation(const Decl& decl) {
   return decl.body != nullptr || !decl.info->intrinsic.empty() || decl.info->is_synthesized;
 }
 inline bool IsSpecializationConstant(const Decl& decl) {
-  return decl.FindAttribute("vk_constant_id") != nullptr || decl.FindAttribute("SpecializationConstant") != nullptr ||
-         decl.FindAttribute("vk_specialization_constant") != nullptr || decl.FindAttribute("layout_constant_id") != nullptr;
+  return decl.FindAttribute("vk_constant_id") != nullptr ||
+         decl.FindAttribute("SpecializationConstant") != nullptr ||
+         decl.FindAttribute("vk_specialization_constant") != nullptr ||
+         decl.FindAttribute("layout_constant_id") != nullptr;
 }
 // A global that the host supplies.
 inline bool IsShaderParameter(const Decl& decl) {
-  if (!decl.Is(DeclKind::kVariable) || decl.info->is_local || ContainerOf(decl) != nullptr) return false;
+  if (!decl.Is(DeclKind::kVariable) || decl.info->is_local || ContainerOf(decl) != nullptr)
+    return false;
   return !decl.Has(kStatic | kGroupshared) &&
-         (decl.Has(kUniform) || decl.value == nullptr || !decl.Has(kConst | kLet) || IsSpecializationConstant(decl));
+         (decl.Has(kUniform) || decl.value == nullptr || !decl.Has(kConst | kLet) ||
+          IsSpecializationConstant(decl));
 }
 inline bool IsUnscopedEnum(const Decl& decl) {
-  return decl.Is(DeclKind::kEnum) && (decl.FindAttribute("UnscopedEnum") != nullptr || decl.info->unit->is_hlsl);
+  return decl.Is(DeclKind::kEnum) &&
+         (decl.FindAttribute("UnscopedEnum") != nullptr || decl.info->unit->is_hlsl);
 }
 inline Decl* FindAccessor(const Decl& storage, DeclKind kind) {
   for (Decl* accessor : storage.members) {

@@ -10,12 +10,14 @@ namespace argot::frontend {
 namespace {
 
 constexpr std::pair<std::string_view, Builtin> kBuiltins[] = {
-    {"vector", Builtin::kVector}, {"matrix", Builtin::kMatrix}, {"array", Builtin::kArray},
-    {"pointer", Builtin::kPointer}, {"optional", Builtin::kOptional}, {"tuple", Builtin::kTuple},
-    {"block", Builtin::kBlock}, {"buffer", Builtin::kBuffer}, {"raw_buffer", Builtin::kRawBuffer},
-    {"atomic", Builtin::kAtomic}, {"string", Builtin::kString}, {"none", Builtin::kNoneLiteral},
-    {"null", Builtin::kNullLiteral}, {"opaque", Builtin::kOpaque}, {"texture", Builtin::kTexture},
-    {"sampler", Builtin::kSampler},
+    {"vector", Builtin::kVector},        {"matrix", Builtin::kMatrix},
+    {"array", Builtin::kArray},          {"pointer", Builtin::kPointer},
+    {"optional", Builtin::kOptional},    {"tuple", Builtin::kTuple},
+    {"block", Builtin::kBlock},          {"buffer", Builtin::kBuffer},
+    {"raw_buffer", Builtin::kRawBuffer}, {"atomic", Builtin::kAtomic},
+    {"string", Builtin::kString},        {"none", Builtin::kNoneLiteral},
+    {"null", Builtin::kNullLiteral},     {"opaque", Builtin::kOpaque},
+    {"texture", Builtin::kTexture},      {"sampler", Builtin::kSampler},
 };
 
 // The attributes that only the core library has.
@@ -27,10 +29,12 @@ void ReadCoreTraits(Decl& decl) {
     if (attribute.name == "__elementwise") info.is_elementwise = true;
     if (attribute.name == "__builtin") {
       const std::string_view text = attribute.arguments[0]->name->text;
-      info.builtin = std::ranges::find(kBuiltins, text, &std::pair<std::string_view, Builtin>::first)->second;
+      info.builtin =
+          std::ranges::find(kBuiltins, text, &std::pair<std::string_view, Builtin>::first)->second;
     }
   }
-  if (const auto numeric = decl.Is(DeclKind::kStruct) ? ReadNumericName(decl.name->text) : std::nullopt) {
+  if (const auto numeric =
+          decl.Is(DeclKind::kStruct) ? ReadNumericName(decl.name->text) : std::nullopt) {
     info.scalar = numeric->scalar;
     info.builtin = info.scalar == ir::TypeKind::kVoid ? Builtin::kVoid : Builtin::kScalar;
   }
@@ -75,6 +79,8 @@ void Checker::DeclareMembers(Decl& decl) {
     if (member->Is(DeclKind::kUsing)) usings.push_back(member);
   }
   scope.usings = arena_.Copy(usings);
+  if (decl.Is(DeclKind::kNamespace))
+    std::ranges::copy(usings, std::back_inserter(namespace_usings_[scope.names]));
 }
 
 void Checker::Declare(Decl& decl, Decl& parent, Scope& scope) {
@@ -84,7 +90,8 @@ void Checker::Declare(Decl& decl, Decl& parent, Scope& scope) {
   info.scope = &scope;
   info.environment = parent.info->environment;
   info.all_generics = parent.info->all_generics;
-  info.is_local = decl.Is(DeclKind::kParameter) || (decl.Is(DeclKind::kVariable) && IsCallable(parent));
+  info.is_local =
+      decl.Is(DeclKind::kParameter) || (decl.Is(DeclKind::kVariable) && IsCallable(parent));
   if (decl.Has(kPublic | kPrivate | kInternal)) info.unit->is_legacy = info.unit->is_core;
   if (info.unit->is_core) ReadCoreTraits(decl);
   DeclareGenerics(decl);
@@ -115,7 +122,8 @@ void Checker::DeclareGenerics(Decl& decl) {
   std::vector<Decl*> all(info.all_generics.begin(), info.all_generics.end());
   const size_t first = all.size();
   all.insert(all.end(), decl.generics.begin(), decl.generics.end());
-  if (is_interface) all.push_back(NewDecl(DeclKind::kTypeParameter, decl.loc, names_.Intern("This")));
+  if (is_interface)
+    all.push_back(NewDecl(DeclKind::kTypeParameter, decl.loc, names_.Intern("This")));
   info.all_generics = arena_.Copy(all);
   for (size_t index = first; index < all.size(); ++index) {
     Declare(*all[index], decl, *info.scope);
@@ -128,7 +136,8 @@ void Checker::DeclareGenerics(Decl& decl) {
 void Checker::DeclareParameters(Decl& decl) {
   DeclInfo& info = *decl.info;
   std::vector<Decl*> parameters;
-  if (IsAccessor(decl)) parameters.assign(info.parent->parameters.begin(), info.parent->parameters.end());
+  if (IsAccessor(decl))
+    parameters.assign(info.parent->parameters.begin(), info.parent->parameters.end());
   for (Decl* parameter : decl.parameters) {
     Declare(*parameter, decl, *info.scope);
     parameters.push_back(parameter);
@@ -140,7 +149,9 @@ void Checker::DeclareParameters(Decl& decl) {
   const bool is_constructor = decl.Is(DeclKind::kConstructor) && ContainerOf(decl) != nullptr;
   if (IsInstanceMember(decl) || is_constructor) {
     const bool is_writable = IsMutating(decl) || decl.Is(DeclKind::kRefGetter);
-    info.self = NewParameter(decl, this_name_, nullptr, is_constructor ? 0 : is_writable ? kIn | kOut : uint32_t{kLet});
+    uint32_t modifiers = is_writable || decl.Has(kByReference) ? kIn | kOut : 0;
+    if (!is_writable && !is_constructor) modifiers |= kLet;
+    info.self = NewParameter(decl, this_name_, nullptr, is_constructor ? 0 : modifiers);
   }
   for (Decl* accessor : decl.members) Declare(*accessor, decl, *info.scope);
 }
@@ -163,7 +174,8 @@ void Checker::Enter(Decl& decl, Scope& scope) {
   add(decl);
   for (Decl* enumerator : IsUnscopedEnum(decl) ? decl.members : std::span<Decl*>()) {
     // The case is in its enum's list of names already, so the outer scope gets a stand-in.
-    Decl* alias = NewDecl(DeclKind::kEnumCase, enumerator->loc, enumerator->name, decl.modifiers & kPublic);
+    Decl* alias =
+        NewDecl(DeclKind::kEnumCase, enumerator->loc, enumerator->name, decl.modifiers & kPublic);
     Declare(*alias, *decl.info->parent, scope);
     alias->info->partner = enumerator;
     add(*alias);

@@ -12,18 +12,23 @@ constexpr size_t kMaxLength = 200;
 
 std::string_view SymbolOf(ir::Op op) {
   switch (op) {
-    case ir::Op::kAdd: return " + ";
-    case ir::Op::kSub: return " - ";
-    case ir::Op::kMul: return " * ";
-    case ir::Op::kDiv: return " / ";
-    default: return ", ";
+    case ir::Op::kAdd:
+      return " + ";
+    case ir::Op::kSub:
+      return " - ";
+    case ir::Op::kMul:
+      return " * ";
+    case ir::Op::kDiv:
+      return " / ";
+    default:
+      return ", ";
   }
 }
 
 void Append(const Term* term, std::string& out);
 
-void AppendAll(std::string_view open, std::span<const Term* const> terms, std::string_view separator,
-               std::string_view close, std::string& out) {
+void AppendAll(std::string_view open, std::span<const Term* const> terms,
+               std::string_view separator, std::string_view close, std::string& out) {
   out += open;
   for (size_t i = 0; i < terms.size(); ++i) {
     if (i != 0) out += separator;
@@ -49,7 +54,8 @@ void AppendNamed(const Decl& decl, std::span<const Term* const> args, std::strin
 
 void AppendNominal(const Term* type, std::string& out) {
   const auto args = type->args;
-  if ((type->Is(Builtin::kVector) || type->Is(Builtin::kMatrix)) && !type->is_dependent && args[0]->Is(Builtin::kScalar)) {
+  if ((type->Is(Builtin::kVector) || type->Is(Builtin::kMatrix)) && !type->is_dependent &&
+      args[0]->Is(Builtin::kScalar)) {
     Append(args[0], out);
     AppendAll("", args.subspan(1), "x", "", out);
   } else if (type->Is(Builtin::kArray)) {
@@ -58,29 +64,47 @@ void AppendNominal(const Term* type, std::string& out) {
   } else if (type->Is(Builtin::kPointer) && args[1]->value == 0 && args[2]->value == 0) {
     AppendAll("", args.first(1), "", "*", out);
   } else {
-    AppendNamed(*type->decl, type->Is(Builtin::kBuffer) || type->Is(Builtin::kBlock) ? args.first(1) : args, out);
+    AppendNamed(*type->decl,
+                type->Is(Builtin::kBuffer) || type->Is(Builtin::kBlock) ? args.first(1) : args,
+                out);
   }
 }
 
 void Append(const Term* term, std::string& out) {
   switch (term->kind) {
-    case TermKind::kError: out += "<error>"; return;
-    case TermKind::kNominal: return AppendNominal(term, out);
-    case TermKind::kParameter: out += term->decl->name->text; return;
-    case TermKind::kMember: return AppendAll("", term->args.last(1), "", "." + term->decl->name->text, out);
-    case TermKind::kConjunction: return AppendAll("", term->args, " & ", "", out);
-    case TermKind::kConstant: return absl::StrAppend(&out, term->value);
+    case TermKind::kError:
+      out += "<error>";
+      return;
+    case TermKind::kNominal:
+      return AppendNominal(term, out);
+    case TermKind::kParameter:
+      out += term->decl->name->text;
+      return;
+    case TermKind::kMember:
+      return AppendAll("", term->args.last(1), "", "." + term->decl->name->text, out);
+    case TermKind::kConjunction:
+      return AppendAll("", term->args, " & ", "", out);
+    case TermKind::kConstant:
+      return absl::StrAppend(&out, term->value);
     case TermKind::kOperation: {
       const ir::Op op = OperationOf(*term).op;
-      return AppendAll(SymbolOf(op) == ", " ? absl::StrCat(ir::Name(op), "(") : "(", term->args, SymbolOf(op), ")", out);
+      return AppendAll(SymbolOf(op) == ", " ? absl::StrCat(ir::Name(op), "(") : "(", term->args,
+                       SymbolOf(op), ")", out);
     }
-    case TermKind::kSizeOf: return AppendAll("sizeof(", term->args, "", ")", out);
-    case TermKind::kAlignOf: return AppendAll("alignof(", term->args, "", ")", out);
-    case TermKind::kCountOf: return AppendAll("countof(", term->args, "", ")", out);
-    case TermKind::kExpand: return AppendAll("expand ", term->args.first(1), "", "", out);
-    case TermKind::kEach: return AppendAll("each ", term->args, "", "", out);
+    case TermKind::kStrideOf:
+    case TermKind::kSizeOf:
+      return AppendAll("sizeof(", term->args, "", ")", out);
+    case TermKind::kAlignOf:
+      return AppendAll("alignof(", term->args, "", ")", out);
+    case TermKind::kCountOf:
+      return AppendAll("countof(", term->args, "", ")", out);
+    case TermKind::kExpand:
+      return AppendAll("expand ", term->args.first(1), "", "", out);
+    case TermKind::kEach:
+      return AppendAll("each ", term->args, "", "", out);
     case TermKind::kPack:
-    case TermKind::kList: return AppendAll("", term->args, ", ", "", out);
+    case TermKind::kList:
+      return AppendAll("", term->args, ", ", "", out);
   }
 }
 
@@ -95,18 +119,29 @@ std::string Checker::Describe(const Term* term) {
 std::string Checker::Describe(Decl& callable, Args args) {
   if (callable.Is(DeclKind::kAssociatedType)) return "associatedtype " + callable.name->text;
   std::string out = callable.Has(kStatic) ? "static " : "";
-  if (!callable.Is(DeclKind::kConstructor)) absl::StrAppend(&out, Describe(Substitute(TypeOf(callable), args)), " ");
+  if (!callable.Is(DeclKind::kConstructor))
+    absl::StrAppend(&out, Describe(Substitute(TypeOf(callable), args)), " ");
   out += callable.name->text;
   if (!callable.generics.empty()) {
-    absl::StrAppend(&out, "<", absl::StrJoin(callable.generics, ", ", [](std::string* text, const Decl* parameter) {
-      *text += parameter->name->text;
-    }), ">");
+    absl::StrAppend(&out, "<",
+                    absl::StrJoin(callable.generics, ", ",
+                                  [](std::string* text, const Decl* parameter) {
+                                    *text += parameter->name->text;
+                                  }),
+                    ">");
   }
   if (!IsOverloadable(callable)) return out;
-  return absl::StrCat(out, "(", absl::StrJoin(callable.info->parameters, ", ", [&](std::string* text, Decl* parameter) {
-    const std::string_view direction = !parameter->Has(kOut) ? "" : parameter->Has(kIn) ? "inout " : "out ";
-    absl::StrAppend(text, direction, Describe(Substitute(TypeOf(*parameter), args)));
-  }), ")");
+  return absl::StrCat(
+      out, "(",
+      absl::StrJoin(callable.info->parameters, ", ",
+                    [&](std::string* text, Decl* parameter) {
+                      const std::string_view direction = !parameter->Has(kOut) ? ""
+                                                         : parameter->Has(kIn) ? "inout "
+                                                                               : "out ";
+                      absl::StrAppend(text, direction,
+                                      Describe(Substitute(TypeOf(*parameter), args)));
+                    }),
+      ")");
 }
 
 }  // namespace argot::frontend

@@ -8,7 +8,8 @@ namespace argot::frontend {
 namespace {
 
 bool NamesType(const Decl& decl) {
-  return IsTypeContainer(decl) || decl.Is(DeclKind::kTypeAlias) || decl.Is(DeclKind::kAssociatedType) || decl.Is(DeclKind::kTypeParameter);
+  return IsTypeContainer(decl) || decl.Is(DeclKind::kTypeAlias) ||
+         decl.Is(DeclKind::kAssociatedType) || decl.Is(DeclKind::kTypeParameter);
 }
 
 }  // namespace
@@ -21,9 +22,11 @@ Node* Checker::Check(Expr* expr) {
 
 Node* Checker::CheckKind(Expr& expr) {
   switch (expr.kind) {
-    case ExprKind::kError: return Invalid(expr.loc);
+    case ExprKind::kError:
+      return Invalid(expr.loc);
     case ExprKind::kName:
-    case ExprKind::kGlobalName: return CheckName(expr);
+    case ExprKind::kGlobalName:
+      return CheckName(expr);
     case ExprKind::kNumber: {
       Node* literal = NewLiteral(expr.loc, expr.number.kind, expr.number.bits);
       literal->is_flexible = !expr.number.has_suffix;
@@ -34,25 +37,41 @@ Node* Checker::CheckKind(Expr& expr) {
       string->name = expr.name;
       return string;
     }
-    case ExprKind::kMember: return CheckMember(expr);
-    case ExprKind::kApply: return CheckApply(expr);
-    case ExprKind::kCall: return CheckCall(expr);
-    case ExprKind::kIndex: return CheckIndex(expr);
-    case ExprKind::kPrefix: return CheckPrefix(expr);
-    case ExprKind::kPostfix: return CheckPostfix(expr);
-    case ExprKind::kBinary: return CheckBinary(expr);
-    case ExprKind::kConditional: return CheckConditional(expr);
-    case ExprKind::kCast: return CheckCast(expr);
-    case ExprKind::kList: return NewNode(NodeKind::kList, expr.loc, Void(), CheckArguments(expr.operands));
-    case ExprKind::kTuple: return Resolve(LookupCore(names_.Intern("makeTuple")), nullptr, nullptr, CheckArguments(expr.operands), expr.loc);
-    case ExprKind::kLambda: return CheckLambda(expr);
+    case ExprKind::kMember:
+      return CheckMember(expr);
+    case ExprKind::kApply:
+      return CheckApply(expr);
+    case ExprKind::kCall:
+      return CheckCall(expr);
+    case ExprKind::kIndex:
+      return CheckIndex(expr);
+    case ExprKind::kPrefix:
+      return CheckPrefix(expr);
+    case ExprKind::kPostfix:
+      return CheckPostfix(expr);
+    case ExprKind::kBinary:
+      return CheckBinary(expr);
+    case ExprKind::kConditional:
+      return CheckConditional(expr);
+    case ExprKind::kCast:
+      return CheckCast(expr);
+    case ExprKind::kList:
+      return NewNode(NodeKind::kList, expr.loc, Void(), CheckArguments(expr.operands));
+    case ExprKind::kTuple:
+      return Resolve(LookupCore(names_.Intern("makeTuple")), nullptr, nullptr,
+                     CheckArguments(expr.operands), expr.loc);
+    case ExprKind::kLambda:
+      return CheckLambda(expr);
     case ExprKind::kIs:
-    case ExprKind::kAs: return CheckTypeTest(expr);
-    case ExprKind::kKeyword: return CheckKeyword(expr);
+    case ExprKind::kAs:
+      return CheckTypeTest(expr);
+    case ExprKind::kKeyword:
+      return CheckKeyword(expr);
     case ExprKind::kFunctype: {
       Terms types;
       for (Expr* operand : expr.operands) types.push_back(ResolveType(operand));
-      return NewType(expr.loc, CoreType("IFunc", {types[0], terms_.Pack(std::span(types).subspan(1))}));
+      return NewType(expr.loc,
+                     CoreType("IFunc", {types[0], terms_.Pack(std::span(types).subspan(1))}));
     }
   }
   return Invalid(expr.loc);
@@ -60,20 +79,26 @@ Node* Checker::CheckKind(Expr& expr) {
 
 // A value, or a list or function that its parameter will make one of.
 Node* Checker::AsArgument(Node* node) {
-  const bool is_function = node->Is(NodeKind::kOverloads) && IsOverloadable(*(*node->found)[0].decl);
+  const bool is_function =
+      node->Is(NodeKind::kOverloads) && IsOverloadable(*(*node->found)[0].decl);
   return node->Is(NodeKind::kList) || is_function ? node : AsValue(node);
 }
 
 Node* Checker::AsValue(Node* node) {
   switch (node->kind) {
-    case NodeKind::kType: return Fail(node->loc, "expected a value, but '$0' is a type", Describe(node->term));
-    case NodeKind::kNamespace: return Fail(node->loc, "expected a value, but '$0' is a namespace", node->decl->name->text);
-    case NodeKind::kList: return Fail(node->loc, "nothing here says what type this list has");
+    case NodeKind::kType:
+      return Fail(node->loc, "expected a value, but '$0' is a type", Describe(node->term));
+    case NodeKind::kNamespace:
+      return Fail(node->loc, "expected a value, but '$0' is a namespace", node->decl->name->text);
+    case NodeKind::kList:
+      return Fail(node->loc, "nothing here says what type this list has");
     case NodeKind::kOverloads: {
       const Decl& decl = *(*node->found)[0].decl;
-      return Fail(node->loc, "expected a value, but '$0' is a $1", decl.name->text, IsOverloadable(decl) ? "function" : "type");
+      return Fail(node->loc, "expected a value, but '$0' is a $1", decl.name->text,
+                  IsOverloadable(decl) ? "function" : "type");
     }
-    default: return node;
+    default:
+      return node;
   }
 }
 
@@ -100,7 +125,8 @@ Node* Checker::CheckName(Expr& expr) {
   }
   if (name->keyword == Keyword::kThisType) {
     for (Decl* outer = context_.owner; outer != nullptr; outer = outer->info->parent) {
-      if (IsTypeContainer(*outer) && !outer->info->is_closure) return NewType(expr.loc, SelfType(*outer));
+      if (IsTypeContainer(*outer) && !outer->info->is_closure)
+        return NewType(expr.loc, SelfType(*outer));
     }
     return Fail(expr.loc, "'This' is only available inside a type");
   }
@@ -111,13 +137,16 @@ Node* Checker::CheckName(Expr& expr) {
   if (found.empty() && builtin != nullptr) return NewType(expr.loc, builtin);
   if (found.empty()) found = LookupCore(name);
   if (!found.empty()) return Refer(std::move(found), nullptr, expr.loc);
-  if (name->keyword == Keyword::kNoneValue) return NewNode(NodeKind::kZero, expr.loc, CoreType("__None"));
-  if (name->keyword == Keyword::kNullptr) return NewNode(NodeKind::kZero, expr.loc, CoreType("__Null"));
+  if (name->keyword == Keyword::kNoneValue)
+    return NewNode(NodeKind::kZero, expr.loc, CoreType("__None"));
+  if (name->keyword == Keyword::kNullptr)
+    return NewNode(NodeKind::kZero, expr.loc, CoreType("__Null"));
   return FailUnknown(name, expr.loc, nullptr);
 }
 
 Node* Checker::CheckThis(SourceLoc loc) {
-  if (context_.body == nullptr || context_.body->self == nullptr) return Fail(loc, "'this' is only available in a method that is not static");
+  if (context_.body == nullptr || context_.body->self == nullptr)
+    return Fail(loc, "'this' is only available in a method that is not static");
   return ReferToVariable(*context_.body->self, nullptr, loc);
 }
 
@@ -128,14 +157,18 @@ Node* Checker::Refer(FoundList found, Node* object, SourceLoc loc) {
   if (!IsOverloadable(*first.decl)) {
     Decl* rival = found.size() > 1 && found[1].distance == first.distance ? found[1].decl : nullptr;
     // Two in one scope of one module are reported where they are declared.
-    if (rival != nullptr && &Definition(*rival) != &Definition(*first.decl) && rival->info->parent != first.decl->info->parent) {
-      diagnostics_.Error(loc, "'$0' is ambiguous", rival->name->text).Note(first.decl->loc, "it may be this").Note(rival->loc, "or this");
+    if (rival != nullptr && &Definition(*rival) != &Definition(*first.decl) &&
+        rival->info->parent != first.decl->info->parent) {
+      diagnostics_.Error(loc, "'$0' is ambiguous", rival->name->text)
+          .Note(first.decl->loc, "it may be this")
+          .Note(rival->loc, "or this");
       return Invalid(loc);
     }
     if (first.decl->generics.empty()) return ReferToOne(first, object, loc);
     found.erase(found.begin() + 1, found.end());
   }
-  Node* overloads = NewNode(NodeKind::kOverloads, loc, Void(), std::span(&object, object != nullptr ? 1 : 0));
+  Node* overloads =
+      NewNode(NodeKind::kOverloads, loc, Void(), std::span(&object, object != nullptr ? 1 : 0));
   overloads->found = arena_.New<std::span<const Found>>(arena_.Copy(found));
   return overloads;
 }
@@ -158,14 +191,17 @@ Node* Checker::ReferToOne(const Found& found, Node* object, SourceLoc loc) {
     // Among the cases themselves, another is just its number.
     const bool is_sibling = context_.owner->info->parent == enumerator.info->parent;
     const Type type = is_sibling ? TypeOf(*enumerator.info->parent) : TypeOf(enumerator);
-    return NewTerm(loc, Substitute(type, found.args), Substitute(ConstantOf(enumerator), found.args));
+    return NewTerm(loc, Substitute(type, found.args),
+                   Substitute(ConstantOf(enumerator), found.args));
   }
-  if (!decl.Is(DeclKind::kProperty) && !IsField(decl)) return ReferToVariable(decl, found.args, loc);
+  if (!decl.Is(DeclKind::kProperty) && !IsField(decl))
+    return ReferToVariable(decl, found.args, loc);
 
   Nodes operands;
   if (IsInstanceMember(decl)) operands.push_back(ObjectFor(found, object, loc));
   if (AnyHasError(operands)) return Invalid(loc);
-  Node* member = NewNode(IsField(decl) ? NodeKind::kField : NodeKind::kAccess, loc, Substitute(TypeOf(decl), found.args), operands);
+  Node* member = NewNode(IsField(decl) ? NodeKind::kField : NodeKind::kAccess, loc,
+                         Substitute(TypeOf(decl), found.args), operands);
   member->decl = &decl;
   member->term = found.args;
   member->has_object = !operands.empty();
@@ -185,11 +221,16 @@ Node* Checker::ReferToVariable(Decl& variable, Args args, SourceLoc loc) {
 Node* Checker::CheckApply(Expr& expr) {
   Node* generic = Check(expr.operands[0]);
   Terms written;
-  for (Expr* argument : expr.operands.subspan(1)) written.push_back(AsGenericArgument(Check(argument)));
+  for (Expr* argument : expr.operands.subspan(1))
+    written.push_back(AsGenericArgument(Check(argument)));
   if (generic->type->has_error || terms_.List(written)->has_error) return Invalid(expr.loc);
-  if (!generic->Is(NodeKind::kOverloads)) return written.empty() ? generic : Fail(expr.loc, "this is not generic, so it takes no arguments in '<>'");
+  if (!generic->Is(NodeKind::kOverloads))
+    return written.empty()
+               ? generic
+               : Fail(expr.loc, "this is not generic, so it takes no arguments in '<>'");
   const Found& first = (*generic->found)[0];
-  if (!IsOverloadable(*first.decl)) return NewType(expr.loc, TypeNamedBy(first, terms_.List(written), expr.loc));
+  if (!IsOverloadable(*first.decl))
+    return NewType(expr.loc, TypeNamedBy(first, terms_.List(written), expr.loc));
   generic->term = terms_.List(written);
   return generic;
 }
@@ -197,7 +238,8 @@ Node* Checker::CheckApply(Expr& expr) {
 Node* Checker::CheckCall(Expr& expr) {
   Expr& callee = *expr.operands[0];
   const Keyword keyword = callee.kind == ExprKind::kKeyword ? callee.name->keyword : Keyword::kNone;
-  if (keyword == Keyword::kFwdDiff || keyword == Keyword::kBwdDiff) return CheckDerivative(callee, expr.operands.subspan(1));
+  if (keyword == Keyword::kFwdDiff || keyword == Keyword::kBwdDiff)
+    return CheckDerivative(callee, expr.operands.subspan(1));
   const bool in_try = std::exchange(context_.in_try, false);
   Node* target = Check(&callee);
   context_.in_try = in_try;
@@ -209,13 +251,16 @@ Node* Checker::Call(Node* callee, const Nodes& arguments, SourceLoc loc) {
   if (callee->Is(NodeKind::kType)) return Construct(callee->term, arguments, loc);
   if (callee->Is(NodeKind::kOverloads)) {
     const Found& first = (*callee->found)[0];
-    if (!IsOverloadable(*first.decl)) return Construct(DeduceType(first, arguments, loc), arguments, loc);
-    return Resolve(*callee->found, callee->term, callee->operands.empty() ? nullptr : callee->operands[0], arguments, loc);
+    if (!IsOverloadable(*first.decl))
+      return Construct(DeduceType(first, arguments, loc), arguments, loc);
+    return Resolve(*callee->found, callee->term,
+                   callee->operands.empty() ? nullptr : callee->operands[0], arguments, loc);
   }
   callee = Unwrap(AsValue(callee));
   if (callee->type->has_error) return Invalid(loc);
   const FoundList operators = LookupMember(callee->type, call_name_);
-  if (operators.empty()) return Fail(loc, "a value of type '$0' cannot be called", Describe(callee->type));
+  if (operators.empty())
+    return Fail(loc, "a value of type '$0' cannot be called", Describe(callee->type));
   return Resolve(operators, nullptr, callee, arguments, loc);
 }
 
@@ -224,11 +269,15 @@ Node* Checker::CheckCast(Expr& expr) {
   Node* operand = AsArgument(Check(expr.operands[1]));
   if (operand->Is(NodeKind::kList)) return FromList(operand, type);
   // HLSL's `(S)0`.
-  const bool is_zero = operand->Is(NodeKind::kLiteral) && operand->bits == 0 && !ir::IsFloat(operand->type->scalar);
-  if (is_zero && (type->is_plain_struct() || type->Is(Builtin::kArray)) && (TakesMemberwise(type) || !FindConversion(operand->type, type))) {
+  const bool is_zero =
+      operand->Is(NodeKind::kLiteral) && operand->bits == 0 && !ir::IsFloat(operand->type->scalar);
+  if (is_zero && (type->is_plain_struct() || type->Is(Builtin::kArray)) &&
+      (TakesMemberwise(type) ||
+       BestMatches(ConstructorsOf(type), nullptr, {&operand, 1}).empty())) {
     return NewNode(NodeKind::kDefault, expr.loc, type);
   }
-  const bool has_many_fields = TakesMemberwise(type) && StorageOf(*type->decl).fields.size() != 1;
+  const bool has_many_fields = TakesMemberwise(type) && StorageOf(*type->decl).fields.size() != 1 &&
+                               BestMatches(ConstructorsOf(type), nullptr, {&operand, 1}).empty();
   return has_many_fields ? Cast(operand, type) : Construct(type, {operand}, expr.loc);
 }
 
@@ -243,7 +292,8 @@ Node* Checker::CheckTypeTest(Expr& expr) {
   if (is_cast && wanted->is_interface() && !Conforms(actual, wanted)) {
     return Fail(expr.loc, "'as' needs a concrete type, but '$0' is an interface", Describe(wanted));
   }
-  Node* test = NewNode(is_cast ? NodeKind::kAs : NodeKind::kIs, expr.loc, is_cast ? CoreType("Optional", {wanted}) : Bool(),
+  Node* test = NewNode(is_cast ? NodeKind::kAs : NodeKind::kIs, expr.loc,
+                       is_cast ? CoreType("Optional", {wanted}) : Bool(),
                        std::span(&subject, tests_type ? 0 : 1));
   test->term = terms_.List(Terms{actual, wanted});
   return test;

@@ -17,11 +17,13 @@ bool Checker::Conforms(Type type, Type interface) {
     return std::ranges::all_of(interface->args, [&](Type part) { return Conforms(type, part); });
   }
   if (type->Is(TermKind::kPack)) {
-    return std::ranges::all_of(type->args, [&](Type element) { return Conforms(element, interface); });
+    return std::ranges::all_of(type->args,
+                               [&](Type element) { return Conforms(element, interface); });
   }
   if (type->Is(TermKind::kExpand)) return Conforms(type->args[0], interface);
   return std::ranges::any_of(FacetsOf(type), [&](const Facet& facet) {
-    return facet.type == interface || (facet.decl == interface->decl && ApplyEqualities(facet.type) == ApplyEqualities(interface));
+    return facet.type == interface || (facet.decl == interface->decl &&
+                                       ApplyEqualities(facet.type) == ApplyEqualities(interface));
   });
 }
 
@@ -33,20 +35,24 @@ std::optional<Facet> Checker::FindFacet(Type type, const Decl* decl) {
 
 absl::InlinedVector<Bound, 4> Checker::Assumptions(bool want_optional) {
   absl::InlinedVector<Bound, 4> bounds;
-  for (Decl* outer = context_.owner->info->environment; outer != nullptr; outer = outer->info->parent->info->environment) {
+  for (Decl* outer = context_.owner->info->environment; outer != nullptr;
+       outer = outer->info->parent->info->environment) {
     for (const Bound& bound : BoundsOf(*outer)) {
       if (bound.subject != nullptr && bound.is_optional == want_optional) bounds.push_back(bound);
     }
   }
-  if (context_.body != nullptr) bounds.insert(bounds.end(), context_.body->proven.begin(), context_.body->proven.end());
+  if (context_.body != nullptr)
+    bounds.insert(bounds.end(), context_.body->proven.begin(), context_.body->proven.end());
   return bounds;
 }
 
 std::span<const Facet> Checker::FacetsOf(Type type) {
   IndexExtensions();
-  const bool has_proofs = type->is_dependent && context_.body != nullptr && !context_.body->proven.empty();
+  const bool has_proofs =
+      type->is_dependent && context_.body != nullptr && !context_.body->proven.empty();
   const std::pair key(type, type->is_dependent ? context_.owner->info->environment : nullptr);
-  if (const auto known = facets_.find(key); known != facets_.end() && !has_proofs) return known->second;
+  if (const auto known = facets_.find(key); known != facets_.end() && !has_proofs)
+    return known->second;
 
   // An extension's constraints may ask about the very type that it extends: they see what is
   // known so far.
@@ -66,10 +72,12 @@ std::span<const Facet> Checker::FacetsOf(Type type) {
   open_facets_.pop_back();
   // Concrete members come before requirements. Interfaces are added after their bases, so
   // reversing them puts each before those that it refines.
-  std::ranges::reverse(std::ranges::stable_partition(facets, [](const Facet& facet) { return !facet.decl->Is(DeclKind::kInterface); }));
+  std::ranges::reverse(std::ranges::stable_partition(
+      facets, [](const Facet& facet) { return !facet.decl->Is(DeclKind::kInterface); }));
 
   const std::span<const Facet> result = arena_.Copy(facets);
-  if (provisional_uses_ == provisional_before && !has_proofs && !is_indexing_) facets_[key] = result;
+  if (provisional_uses_ == provisional_before && !has_proofs && !is_indexing_)
+    facets_[key] = result;
   return result;
 }
 
@@ -85,7 +93,8 @@ void Checker::AddDeclaredFacets(Type type, std::vector<Facet>& facets) {
     const auto args = Identity(interface)->args;
     AddInterface(type, terms_.Nominal(interface, args.first(args.size() - 1)), {}, facets);
   } else if (type->Is(TermKind::kMember) && type->decl->Is(DeclKind::kAssociatedType)) {
-    for (const Type base : BasesOf(*type->decl)) AddInterface(type, Substitute(base, ArgsOf(type)), {}, facets);
+    for (const Type base : BasesOf(*type->decl))
+      AddInterface(type, Substitute(base, ArgsOf(type)), {}, facets);
   } else if (type->Is(TermKind::kEach)) {
     for (const Facet& facet : std::views::reverse(FacetsOf(type->args[0]))) {
       if (facet.decl->Is(DeclKind::kInterface)) AddInterface(type, facet.type, {}, facets);
@@ -99,21 +108,27 @@ void Checker::AddAssumedFacets(Type type, std::vector<Facet>& facets) {
   // What is assumed of a type holds for all that equal it.
   Terms equals = {type};
   for (const Bound& bound : assumptions) {
-    if (bound.kind == Constraint::Kind::kEqual && bound.bound == type) equals.push_back(bound.subject);
+    if (bound.kind == Constraint::Kind::kEqual && bound.bound == type)
+      equals.push_back(bound.subject);
   }
   for (const Type equal : std::span(equals).subspan(1)) {
     if (!equal->Is(TermKind::kMember) || !equal->decl->Is(DeclKind::kAssociatedType)) continue;
-    for (const Type base : BasesOf(*equal->decl)) AddInterface(type, Substitute(base, ArgsOf(equal)), {}, facets);
+    for (const Type base : BasesOf(*equal->decl))
+      AddInterface(type, Substitute(base, ArgsOf(equal)), {}, facets);
   }
   for (const Bound& bound : assumptions) {
-    if (bound.kind == Constraint::Kind::kConforms && std::ranges::count(equals, bound.subject) != 0) AddInterface(type, bound.bound, {}, facets);
+    if (bound.kind == Constraint::Kind::kConforms && std::ranges::count(equals, bound.subject) != 0)
+      AddInterface(type, bound.bound, {}, facets);
   }
   // The `where` clauses of an associated type, and of those that it is a member of.
   for (const Term* member = type; member->Is(TermKind::kMember); member = member->args.back()) {
     for (Decl* holder : {member->decl, ContainerOf(*member->decl)}) {
       for (const Bound& bound : BoundsOf(*holder)) {
-        if (bound.kind != Constraint::Kind::kConforms || bound.subject == nullptr || bound.subject->decl != type->decl) continue;
-        if (Substitute(bound.subject, ArgsOf(member)) == type) AddInterface(type, Substitute(bound.bound, ArgsOf(member)), {}, facets);
+        if (bound.kind != Constraint::Kind::kConforms || bound.subject == nullptr ||
+            bound.subject->decl != type->decl)
+          continue;
+        if (Substitute(bound.subject, ArgsOf(member)) == type)
+          AddInterface(type, Substitute(bound.bound, ArgsOf(member)), {}, facets);
       }
     }
   }
@@ -123,7 +138,8 @@ void Checker::AddExtensionFacets(Type type, std::vector<Facet>& facets) {
   std::vector<Decl*> waiting;
   const auto gather = [&](const Decl* head) {
     const auto entry = extensions_.find(head);
-    if (entry != extensions_.end()) waiting.insert(waiting.end(), entry->second.begin(), entry->second.end());
+    if (entry != extensions_.end())
+      waiting.insert(waiting.end(), entry->second.begin(), entry->second.end());
   };
   if (type->Is(TermKind::kNominal)) gather(type->decl);
   gather(nullptr);
@@ -154,7 +170,8 @@ void Checker::AddBases(Type type, Decl& origin, Args args, std::vector<Facet>& f
 }
 
 // `interface` is in the terms of `source.origin`, if there is one.
-void Checker::AddInterface(Type type, Type interface, const Facet& source, std::vector<Facet>& facets) {
+void Checker::AddInterface(Type type, Type interface, const Facet& source,
+                           std::vector<Facet>& facets) {
   if (interface->Is(TermKind::kConjunction)) {
     for (const Type part : interface->args) AddInterface(type, part, source, facets);
     return;
@@ -165,8 +182,10 @@ void Checker::AddInterface(Type type, Type interface, const Facet& source, std::
   if (actual->has_error || std::ranges::find(facets, actual, &Facet::type) != facets.end()) return;
   const Type declared_self = is_declared ? SelfType(*source.origin) : type;
   const Args declared_args = Join(ArgsOf(interface), {&declared_self, 1});
-  for (const Type base : std::views::reverse(BasesOf(*interface->decl))) AddInterface(type, Substitute(base, declared_args), source, facets);
-  facets.push_back({actual->decl, Join(ArgsOf(actual), {&type, 1}), actual, source.origin, source.origin_args, interface});
+  for (const Type base : std::views::reverse(BasesOf(*interface->decl)))
+    AddInterface(type, Substitute(base, declared_args), source, facets);
+  facets.push_back({actual->decl, Join(ArgsOf(actual), {&type, 1}), actual, source.origin,
+                    source.origin_args, interface});
 }
 
 void Checker::IndexExtensions() {
@@ -177,7 +196,8 @@ void Checker::IndexExtensions() {
     Decl* extension = unindexed_extensions_.front();
     unindexed_extensions_.pop_front();
     const Type target = TypeOf(*extension);
-    if (!target->has_error) extensions_[target->Is(TermKind::kNominal) ? target->decl : nullptr].push_back(extension);
+    if (!target->has_error)
+      extensions_[target->Is(TermKind::kNominal) ? target->decl : nullptr].push_back(extension);
   }
   is_indexing_ = was_indexing;
 }

@@ -33,6 +33,7 @@ FoundList Checker::LookupCore(Name name) {
   for (Decl* decl : core_.Take(name)) {
     Declare(*decl, *core_file_, scope);
     Enter(*decl, scope);
+    core_members_.push_back(decl);
   }
   FoundList found;
   LookupIn(*scope.names, name, ~uint32_t{0}, found);
@@ -61,6 +62,27 @@ void Checker::LookupIn(const NameMap& names, Name name, uint32_t distance, Found
   std::reverse(out.begin() + first, out.end());
 }
 
+// Null while the `using` is itself being resolved.
+const Decl* Checker::NamespaceOf(Decl& directive) {
+  if (directive.info->type_progress == Progress::kStarted) return nullptr;
+  TypeOf(directive);
+  return directive.info->partner;
+}
+
+// What a namespace declares, or else what the namespaces that it uses do.
+void Checker::LookupInNamespace(const Decl& space, Name name, uint32_t distance, FoundList& out) {
+  const size_t before = out.size();
+  absl::InlinedVector<const NameMap*, 2> spaces = {space.info->members->names};
+  for (size_t i = 0; i < spaces.size() && (i != 1 || out.size() == before); ++i) {
+    LookupIn(*spaces[i], name, distance, out);
+    for (Decl* directive : std::vector<Decl*>(namespace_usings_[spaces[i]])) {
+      const Decl* used = NamespaceOf(*directive);
+      if (used != nullptr && std::ranges::count(spaces, used->info->members->names) == 0)
+        spaces.push_back(used->info->members->names);
+    }
+  }
+}
+
 // Functions overload across scopes; anything else hides what is further out.
 FoundList Checker::Lookup(Name name) {
   FoundList found;
@@ -79,10 +101,13 @@ FoundList Checker::Lookup(Name name) {
     } else {
       LookupIn(*scope->names, name, distance, here);
     }
-    for (Decl* directive : scope->usings) {
-      if (directive->info->type_progress == Progress::kStarted) continue;
-      TypeOf(*directive);
-      if (const Decl* space = directive->info->partner) LookupIn(*space->info->members->names, name, distance + 2, here);
+    for (uint32_t order = 0; Decl* directive : scope->usings) {
+      const size_t first = here.size();
+      if (const Decl* space = NamespaceOf(*directive))
+        LookupInNamespace(*space, name, distance + 2, here);
+      // Of two functions that fit alike, the one from the earlier `using` wins.
+      for (Found& used : std::span(here).subspan(first)) used.distance += Hides(used) ? 0 : order;
+      order += 2;
     }
     if (!here.empty() && add(std::move(here))) return found;
   }
@@ -100,7 +125,8 @@ FoundList Checker::LookupMember(Type type, Name name) {
     // A base struct's constructors make the base.
     if (name == init_name_ && facet.decl->Is(DeclKind::kStruct) && facet.type != type) continue;
     const ptrdiff_t first = std::ssize(found);
-    for (Decl* decl = entry->second; decl != nullptr; decl = decl->info->previous) found.push_back({decl, facet.args, type, distance});
+    for (Decl* decl = entry->second; decl != nullptr; decl = decl->info->previous)
+      found.push_back({decl, facet.args, type, distance});
     std::reverse(found.begin() + first, found.end());
   }
   return found;
@@ -116,7 +142,8 @@ Checker::Access Checker::AccessOf(const Decl& decl) {
   }
   const Decl* container = ContainerOf(decl);
   const bool inherits = container != nullptr && !container->Is(DeclKind::kExtension) &&
-                        (!container->Is(DeclKind::kStruct) || container->Has(kTransparent) || unit.language_version >= 2026);
+                        (!container->Is(DeclKind::kStruct) || container->Has(kTransparent) ||
+                         unit.language_version >= 2026);
   if (IsAccessor(decl) || inherits) return AccessOf(*decl.info->parent);
   return unit.is_public ? Access::kPublic : Access::kInternal;
 }
@@ -131,7 +158,8 @@ bool Checker::IsAccessible(const Decl& decl) {
     if (outer == container) return true;
     if (!IsTypeContainer(*outer)) continue;
     const Type self = SelfType(*outer);
-    if (self == owner || (self->decl == owner->decl && self->is_dependent && owner->is_dependent)) return true;
+    if (self == owner || (self->decl == owner->decl && self->is_dependent && owner->is_dependent))
+      return true;
   }
   return false;
 }
@@ -141,7 +169,8 @@ bool Checker::KeepAccessible(FoundList& found, SourceLoc loc) {
   EraseIf(found, [&](const Found& f) { return !IsAccessible(*f.decl); });
   if (!found.empty()) return true;
   diagnostics_
-      .Error(loc, "'$0' is $1", first.name->text, AccessOf(first) == Access::kPrivate ? "private to its type" : "internal to its module")
+      .Error(loc, "'$0' is $1", first.name->text,
+             AccessOf(first) == Access::kPrivate ? "private to its type" : "internal to its module")
       .Note(first.loc, "it is declared here");
   return false;
 }
@@ -158,11 +187,14 @@ Node* Checker::FailUnknown(Name name, SourceLoc loc, Type owner) {
   if (owner != nullptr) {
     for (const Facet& facet : FacetsOf(owner)) consider(*facet.decl->info->members->names);
   } else {
-    for (const Scope* scope = context_.scope; scope != nullptr; scope = scope->parent) consider(*scope->names);
+    for (const Scope* scope = context_.scope; scope != nullptr; scope = scope->parent)
+      consider(*scope->names);
   }
-  const std::string hint = best.second.empty() ? "" : absl::Substitute("; did you mean '$0'?", best.second);
-  return owner != nullptr ? Fail(loc, "'$0' has no member named '$1'$2", Describe(owner), text, hint)
-                          : Fail(loc, "'$0' is not declared$1", text, hint);
+  const std::string hint =
+      best.second.empty() ? "" : absl::Substitute("; did you mean '$0'?", best.second);
+  return owner != nullptr
+             ? Fail(loc, "'$0' has no member named '$1'$2", Describe(owner), text, hint)
+             : Fail(loc, "'$0' is not declared$1", text, hint);
 }
 
 }  // namespace argot::frontend

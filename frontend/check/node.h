@@ -36,7 +36,7 @@ enum class NodeKind : uint8_t {
   kCall,         // the object if `has_object`, arguments; `decl` with `term` as its Args
   kAccess,       // The same, for a property or subscript.
   kUnary,        // operand; `op`
-  kBinary,       // left, right, of one type; `op`
+  kBinary,       // left, right, of one type; `op`; `term` is a shift's count, if constant
   kLogical,      // left, right; `op` short-circuits
   kConditional,  // condition, then, else
   kAssign,       // place, value

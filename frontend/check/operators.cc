@@ -24,7 +24,8 @@ Node* WithOperator(Tok op, Node* node) {
 
 // Null if no overload fits. With `must_be_exact`, only the user's count, and only if they take the
 // operands as they are.
-Node* Checker::OverloadedOperator(Tok op, const Nodes& operands, SourceLoc loc, bool must_be_exact) {
+Node* Checker::OverloadedOperator(Tok op, const Nodes& operands, SourceLoc loc,
+                                  bool must_be_exact) {
   if (must_be_exact && (user_operators_.empty() || CurrentUnit().is_core)) return nullptr;
   const Name name = names_.Intern(absl::StrCat("operator", Spelling(op)));
   if (must_be_exact && !user_operators_.contains(name)) return nullptr;
@@ -32,14 +33,16 @@ Node* Checker::OverloadedOperator(Tok op, const Nodes& operands, SourceLoc loc, 
     const std::vector<Match> best = BestMatches(found, nullptr, arguments);
     if (best.empty() || !must_be_exact) return !best.empty();
     const Decl* decl = best[0].found.decl;
-    return best[0].cost == 0 && !decl->info->unit->is_core && decl != context_.owner && decl->generics.empty();
+    return best[0].cost == 0 && !decl->info->unit->is_core && decl != context_.owner &&
+           decl->generics.empty();
   };
   const std::span<Node* const> rest = std::span(operands).subspan(1);
   const FoundList members = LookupMember(operands[0]->type, name);
   if (fits(members, rest)) return Resolve(members, nullptr, operands[0], rest, loc);
   FoundList found = Lookup(name);
   found.insert(found.end(), members.begin(), members.end());
-  EraseIf(found, [&](const Found& f) { return IsInstanceMember(*f.decl) || !IsAccessible(*f.decl); });
+  EraseIf(found,
+          [&](const Found& f) { return IsInstanceMember(*f.decl) || !IsAccessible(*f.decl); });
   return fits(found, operands) ? Resolve(found, nullptr, nullptr, operands, loc) : nullptr;
 }
 
@@ -47,9 +50,12 @@ Node* Checker::CheckPrefix(Expr& expr) {
   Node* operand = CheckValue(expr.operands[0]);
   if (operand->type->has_error) return operand;
   if (expr.op == Tok::kAmp) return AddressOf(operand, expr.loc);
-  if (expr.op == Tok::kIncrement || expr.op == Tok::kDecrement) return Step(expr.op, operand, expr.loc, false);
+  if (expr.op == Tok::kIncrement || expr.op == Tok::kDecrement)
+    return Step(expr.op, operand, expr.loc, false);
   if (expr.op != Tok::kStar) return Unary(expr.op, Unwrap(operand), expr.loc);
-  Node* overloaded = operand->type->Is(Builtin::kNone) ? OverloadedOperator(expr.op, {operand}, expr.loc, false) : nullptr;
+  Node* overloaded = operand->type->Is(Builtin::kNone)
+                         ? OverloadedOperator(expr.op, {operand}, expr.loc, false)
+                         : nullptr;
   return overloaded != nullptr ? overloaded : Dereference(operand, expr.loc);
 }
 
@@ -63,7 +69,8 @@ Node* Checker::Unary(Tok op, Node* operand, SourceLoc loc) {
   if (Node* overloaded = OverloadedOperator(op, {operand}, loc, true)) return overloaded;
   const std::optional<Shape> shape = NumericShapeOf(operand->type);
   Type type = nullptr;
-  if (op == Tok::kBang && (shape || operand->type->Is(Builtin::kPointer) || operand->type->Is(DeclKind::kEnum))) {
+  if (op == Tok::kBang &&
+      (shape || operand->type->Is(Builtin::kPointer) || operand->type->Is(DeclKind::kEnum))) {
     type = Reshape(shape.value_or(Shape{}), Bool());
   } else if (op == Tok::kTilde && operand->type->Is(DeclKind::kEnum)) {
     type = operand->type;
@@ -72,13 +79,18 @@ Node* Checker::Unary(Tok op, Node* operand, SourceLoc loc) {
   }
   if (type == nullptr) {
     Node* overloaded = OverloadedOperator(op, {operand}, loc, false);
-    return overloaded != nullptr ? overloaded : Fail(loc, "'$0' cannot be applied to '$1'", Spelling(op), Describe(operand->type));
+    return overloaded != nullptr
+               ? overloaded
+               : Fail(loc, "'$0' cannot be applied to '$1'", Spelling(op), Describe(operand->type));
   }
   operand = Cast(operand, type);
   if (op == Tok::kPlus) return operand;
-  if (op != Tok::kMinus || !operand->Is(NodeKind::kLiteral)) return WithOperator(op, NewNode(NodeKind::kUnary, loc, type, {operand}));
+  if (op != Tok::kMinus || !operand->Is(NodeKind::kLiteral))
+    return WithOperator(op, NewNode(NodeKind::kUnary, loc, type, {operand}));
   const ir::TypeKind kind = type->scalar;
-  Node* literal = NewLiteral(loc, kind, ir::Evaluate(ir::Op::kNeg, ir::IsFloat(kind) ? ir::TypeKind::kF64 : kind, operand->bits));
+  Node* literal = NewLiteral(
+      loc, kind,
+      ir::Evaluate(ir::Op::kNeg, ir::IsFloat(kind) ? ir::TypeKind::kF64 : kind, operand->bits));
   literal->is_flexible = operand->is_flexible;
   return literal;
 }
@@ -90,7 +102,8 @@ Node* Checker::CheckBinary(Expr& expr) {
   }
   // The left side of a long chain is walked in a loop, not on the stack.
   absl::InlinedVector<Expr*, 8> chain = {&expr};
-  while (chain.back()->operands[0]->kind == ExprKind::kBinary && !IsAssignment(chain.back()->operands[0]->op)) {
+  while (chain.back()->operands[0]->kind == ExprKind::kBinary &&
+         !IsAssignment(chain.back()->operands[0]->op)) {
     chain.push_back(chain.back()->operands[0]);
   }
   Node* left = Check(chain.back()->operands[0]);
@@ -109,8 +122,10 @@ Node* Checker::CheckBinary(Expr& expr) {
 Node* Checker::Conjoin(Type left, Type right, SourceLoc loc) {
   Terms parts;
   for (const Type side : {left, right}) {
-    if (!side->is_interface() && !side->has_error) return Fail(loc, "'&' joins interfaces, but '$0' is not one", Describe(side));
-    const std::span<const Type> own = side->Is(TermKind::kConjunction) ? side->args : std::span(&side, 1);
+    if (!side->is_interface() && !side->has_error)
+      return Fail(loc, "'&' joins interfaces, but '$0' is not one", Describe(side));
+    const std::span<const Type> own =
+        side->Is(TermKind::kConjunction) ? side->args : std::span(&side, 1);
     parts.insert(parts.end(), own.begin(), own.end());
   }
   return NewType(loc, terms_.Make(TermKind::kConjunction, nullptr, parts));
@@ -125,27 +140,38 @@ Node* Checker::Binary(Tok op, Node* left, Node* right, SourceLoc loc) {
   if (result == nullptr) result = BuiltinBinary(op, left, right, loc);
   if (result == nullptr) result = OverloadedOperator(op, {left, right}, loc, false);
   if (result != nullptr) return result;
-  return Fail(loc, "'$0' cannot be applied to '$1' and '$2'", Spelling(op), Describe(left->type), Describe(right->type));
+  return Fail(loc, "'$0' cannot be applied to '$1' and '$2'", Spelling(op), Describe(left->type),
+              Describe(right->type));
 }
 
 Node* Checker::BuiltinBinary(Tok op, Node* left, Node* right, SourceLoc loc) {
   const Type a = left->type;
   const Type b = right->type;
-  const auto is_truth = [&](Type type) { return !type->Is(Builtin::kVector) && CostOf(type, Bool()) < kExplicitOnly; };
+  const auto is_truth = [&](Type type) {
+    return !type->Is(Builtin::kVector) && CostOf(type, Bool()) < kExplicitOnly;
+  };
   if (IsLogical(op) && is_truth(a) && is_truth(b)) {
-    return WithOperator(op, NewNode(NodeKind::kLogical, loc, Bool(), {Coerce(left, Bool()), Coerce(right, Bool())}));
+    return WithOperator(op, NewNode(NodeKind::kLogical, loc, Bool(),
+                                    {Coerce(left, Bool()), Coerce(right, Bool())}));
   }
-  if (IsEquality(op) && ((a->Is(Builtin::kOptional) && b->Is(Builtin::kNoneLiteral)) || (b->Is(Builtin::kOptional) && a->Is(Builtin::kNoneLiteral)))) {
-    Node* has_value = Member(a->Is(Builtin::kOptional) ? left : right, names_.Intern("hasValue"), loc);
+  if (IsEquality(op) && ((a->Is(Builtin::kOptional) && b->Is(Builtin::kNoneLiteral)) ||
+                         (b->Is(Builtin::kOptional) && a->Is(Builtin::kNoneLiteral)))) {
+    Node* has_value =
+        Member(a->Is(Builtin::kOptional) ? left : right, names_.Intern("hasValue"), loc);
     return op == Tok::kNotEqual ? has_value : Unary(Tok::kBang, has_value, loc);
   }
-  if (a->Is(Builtin::kPointer) || b->Is(Builtin::kPointer)) return PointerBinary(op, left, right, loc);
-  if (a == b && (IsComparison(op) || IsBitwise(op)) && a->Is(Builtin::kNone) && IsA(a, "__EnumType")) {
-    return WithOperator(op, NewNode(NodeKind::kBinary, loc, IsComparison(op) ? Bool() : a, {left, right}));
+  if (a->Is(Builtin::kPointer) || b->Is(Builtin::kPointer))
+    return PointerBinary(op, left, right, loc);
+  if (a == b && (IsComparison(op) || IsBitwise(op)) && a->Is(Builtin::kNone) &&
+      IsA(a, "__EnumType")) {
+    return WithOperator(
+        op, NewNode(NodeKind::kBinary, loc, IsComparison(op) ? Bool() : a, {left, right}));
   }
   for (Node** side : {&left, &right}) {
     const Type type = (*side)->type;
-    if (type->Is(DeclKind::kEnum) && IsUnscopedEnum(*type->decl)) *side = Cast(*side, Scalar(ConstantKind(type)));
+    if (type->Is(DeclKind::kEnum) && (IsUnscopedEnum(*type->decl) || !a->Is(DeclKind::kEnum) ||
+                                      !b->Is(DeclKind::kEnum) || a == b))
+      *side = Cast(*side, Scalar(ConstantKind(type)));
   }
   return NumericBinary(op, left, right, loc);
 }
@@ -154,10 +180,16 @@ Node* Checker::NumericBinary(Tok op, Node* left, Node* right, SourceLoc loc) {
   const std::optional<Shape> left_shape = NumericShapeOf(left->type);
   const std::optional<Shape> right_shape = NumericShapeOf(right->type);
   if (!left_shape || !right_shape) return nullptr;
-  const auto is_float = [&](Type scalar) { return scalar->is_dependent ? !IsA(scalar, "ILogical") : ir::IsFloat(scalar->scalar); };
-  if ((IsShift(op) || IsBitwise(op)) && (is_float(left_shape->scalar) || is_float(right_shape->scalar))) return nullptr;
+  const auto is_float = [&](Type scalar) {
+    return scalar->is_dependent ? !IsA(scalar, "ILogical") : ir::IsFloat(scalar->scalar);
+  };
+  if ((IsShift(op) || IsBitwise(op)) &&
+      (is_float(left_shape->scalar) || is_float(right_shape->scalar)))
+    return nullptr;
+  const Term* constant_count = IsShift(op) ? Fold(right) : nullptr;
   // A shift has the type of its left side.
-  if (IsShift(op) && left_shape->scalar != Bool()) right = Cast(right, Reshape(*right_shape, left_shape->scalar));
+  if (IsShift(op) && left_shape->scalar != Bool())
+    right = Cast(right, Reshape(*right_shape, left_shape->scalar));
   Type type = CommonType(left, right);
   if (type == nullptr) return nullptr;
   const Shape shape = ShapeOf(type).value_or(Shape{});
@@ -166,42 +198,56 @@ Node* Checker::NumericBinary(Tok op, Node* left, Node* right, SourceLoc loc) {
   } else if (shape.scalar == Bool() && !IsBitwise(op) && !IsEquality(op)) {
     type = Reshape(shape, Int());
   }
-  if ((op == Tok::kSlash || op == Tok::kPercent) && ir::IsInteger(type->scalar) && Fold(right) == terms_.Constant(0) && Fold(left) != nullptr) {
+  if ((op == Tok::kSlash || op == Tok::kPercent) && ir::IsInteger(type->scalar) &&
+      Fold(right) == terms_.Constant(0) && Fold(left) != nullptr) {
     return Fail(loc, "this divides by zero");
   }
-  return WithOperator(op, NewNode(NodeKind::kBinary, loc, IsComparison(op) ? Reshape(shape, Bool()) : type, {Cast(left, type), Cast(right, type)}));
+  Node* result = NewNode(NodeKind::kBinary, loc, IsComparison(op) ? Reshape(shape, Bool()) : type,
+                         {Cast(left, type), Cast(right, type)});
+  result->term = constant_count;
+  return WithOperator(op, result);
 }
 
 Node* Checker::PointerBinary(Tok op, Node* left, Node* right, SourceLoc loc) {
-  const auto is_pointer = [](const Node* node) { return node->type->Is(Builtin::kPointer) || node->type->Is(Builtin::kNullLiteral); };
+  const auto is_pointer = [](const Node* node) {
+    return node->type->Is(Builtin::kPointer) || node->type->Is(Builtin::kNullLiteral);
+  };
   const Type address = Scalar(ir::TypeKind::kI64);
-  const auto as_address = [&](Node* node) { return NewNode(NodeKind::kConvert, loc, address, {node}); };
+  const auto as_address = [&](Node* node) {
+    return NewNode(NodeKind::kConvert, loc, address, {node});
+  };
   if (is_pointer(left) && is_pointer(right)) {
     if (IsComparison(op)) return NumericBinary(op, as_address(left), as_address(right), loc);
     if (op != Tok::kMinus || left->type != right->type) return nullptr;
-    Node* size = NewTerm(loc, address, Measure(TermKind::kSizeOf, left->type->args[0]));
-    return NumericBinary(Tok::kSlash, NumericBinary(op, as_address(left), as_address(right), loc), size, loc);
+    Node* size = NewTerm(loc, address, Measure(TermKind::kStrideOf, left->type->args[0]));
+    return NumericBinary(Tok::kSlash, NumericBinary(op, as_address(left), as_address(right), loc),
+                         size, loc);
   }
   if (op == Tok::kPlus && is_pointer(right)) std::swap(left, right);
-  if ((op != Tok::kPlus && op != Tok::kMinus) || !IsScalarLike(right->type) || ir::IsFloat(right->type->scalar)) return nullptr;
+  if ((op != Tok::kPlus && op != Tok::kMinus) || !IsScalarLike(right->type) ||
+      ir::IsFloat(right->type->scalar))
+    return nullptr;
   Node* offset = Cast(right, address);
   return AddressOf(Index(left, {op == Tok::kMinus ? Unary(op, offset, loc) : offset}, loc), loc);
 }
 
 Node* Checker::Assign(Tok op, Node* place, Node* value, SourceLoc loc) {
   if (place->type->has_error || value->type->has_error) return Invalid(loc);
-  if (place->type->Is(Builtin::kAtomic) && value->type != place->type) {
-    constexpr std::string_view kMethods[] = {"store", "add", "sub", "", "", "", "and", "or", "xor", "", ""};
-    const std::string_view method = kMethods[static_cast<int>(op) - static_cast<int>(Tok::kAssign)];
-    if (!method.empty()) return Call(Member(place, names_.Intern(method), loc), {value}, loc);
-  }
+  const bool is_atomic = place->type->Is(Builtin::kAtomic);
+  if (is_atomic && op == Tok::kAssign && value->type != place->type)
+    return Call(Member(place, names_.Intern("store"), loc), {value}, loc);
   if (op != Tok::kAssign) {
     value = AsValue(value);
-    if (Node* overloaded = OverloadedOperator(op, {place, value}, loc, !place->type->Is(Builtin::kNone))) return overloaded;
+    if (Node* overloaded = OverloadedOperator(op, {place, value}, loc,
+                                              !place->type->Is(Builtin::kNone) && !is_atomic))
+      return overloaded;
   }
   if (!RequireWritable(place, "assign to this")) return Invalid(loc);
-  if (op != Tok::kAssign) value = Binary(WithoutAssignment(op), NewNode(NodeKind::kCurrent, loc, place->type), value, loc);
-  return WithOperator(op, NewNode(NodeKind::kAssign, loc, place->type, {place, Coerce(value, place->type)}));
+  if (op != Tok::kAssign)
+    value =
+        Binary(WithoutAssignment(op), NewNode(NodeKind::kCurrent, loc, place->type), value, loc);
+  return WithOperator(
+      op, NewNode(NodeKind::kAssign, loc, place->type, {place, Coerce(value, place->type)}));
 }
 
 Node* Checker::Step(Tok op, Node* place, SourceLoc loc, bool is_postfix) {
@@ -212,10 +258,11 @@ Node* Checker::Step(Tok op, Node* place, SourceLoc loc, bool is_postfix) {
     if (Node* overloaded = OverloadedOperator(op, {place}, loc, false)) return overloaded;
     if (place->type->is_dependent) one = Construct(place->type, {one}, loc);
   }
-  Node* assignment = Assign(op == Tok::kIncrement ? Tok::kPlusAssign : Tok::kMinusAssign, place, one, loc);
+  Node* assignment =
+      Assign(op == Tok::kIncrement ? Tok::kPlusAssign : Tok::kMinusAssign, place, one, loc);
   assignment->is_postfix = is_postfix;
-  // An atomic's methods give the value from before.
-  if (place->type->Is(Builtin::kAtomic) && !is_postfix) return Binary(op == Tok::kIncrement ? Tok::kPlus : Tok::kMinus, assignment, one, loc);
+  if (place->type->Is(Builtin::kAtomic) && is_postfix)
+    return Binary(op == Tok::kIncrement ? Tok::kMinus : Tok::kPlus, assignment, one, loc);
   return assignment;
 }
 
@@ -227,17 +274,26 @@ Node* Checker::CheckConditional(Expr& expr) {
   Type type = CommonType(then, otherwise);
   // Two structs may still have an interface in common.
   for (const Facet& facet : type == nullptr ? FacetsOf(then->type) : std::span<const Facet>()) {
-    const bool is_shared = facet.decl->Is(DeclKind::kInterface) && !facet.decl->info->unit->is_core && Conforms(otherwise->type, facet.type);
+    const bool is_shared = facet.decl->Is(DeclKind::kInterface) &&
+                           !facet.decl->info->unit->is_core &&
+                           Conforms(otherwise->type, facet.type);
     if (is_shared && type == nullptr) type = facet.type;
   }
-  if (type == nullptr) return Fail(expr.loc, "'$0' and '$1' have no common type", Describe(then->type), Describe(otherwise->type));
+  if (type == nullptr)
+    return Fail(expr.loc, "'$0' and '$1' have no common type", Describe(then->type),
+                Describe(otherwise->type));
   const Shape shape = ShapeOf(condition->type).value_or(Shape{});
-  if (shape.columns != nullptr) {  // Both sides are evaluated, and each component is chosen on its own.
+  if (shape.columns !=
+      nullptr) {  // Both sides are evaluated, and each component is chosen on its own.
     const std::optional<Shape> chosen = ShapeOf(type);
-    if (!chosen) return Fail(expr.loc, "'$0' cannot choose between values of '$1'", Describe(condition->type), Describe(type));
+    if (!chosen)
+      return Fail(expr.loc, "'$0' cannot choose between values of '$1'", Describe(condition->type),
+                  Describe(type));
     type = Reshape(shape, chosen->scalar);
   }
-  return NewNode(NodeKind::kConditional, expr.loc, type, {Coerce(condition, Reshape(shape, Bool())), Coerce(then, type), Coerce(otherwise, type)});
+  return NewNode(
+      NodeKind::kConditional, expr.loc, type,
+      {Coerce(condition, Reshape(shape, Bool())), Coerce(then, type), Coerce(otherwise, type)});
 }
 
 }  // namespace argot::frontend

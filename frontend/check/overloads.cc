@@ -14,7 +14,8 @@ int OverloadRank(const Decl& decl) {
   const Attribute* rank = decl.FindAttribute("OverloadRank");
   if (rank == nullptr || rank->arguments.empty()) return 0;
   const Expr& value = *rank->arguments[0];
-  return value.kind == ExprKind::kPrefix ? -static_cast<int>(value.operands[0]->number.bits) : static_cast<int>(value.number.bits);
+  return value.kind == ExprKind::kPrefix ? -static_cast<int>(value.operands[0]->number.bits)
+                                         : static_cast<int>(value.number.bits);
 }
 
 }  // namespace
@@ -22,33 +23,49 @@ int OverloadRank(const Decl& decl) {
 Checker::Cost Checker::ArgumentCost(const Decl& parameter, Node* argument, Type type) {
   constexpr Cost kWriteBack = 800;
   const Type actual = argument->type;
-  if (!parameter.Has(kOut)) return type->is_pack() && actual != type ? kImpossible : CostOf(argument, type);
+  if (!parameter.Has(kOut))
+    return type->is_pack() && actual != type ? kImpossible : CostOf(argument, type);
   if (actual == type || actual->has_error) return 0;
-  if (type->is_plain_struct() && actual->is_plain_struct() && Conforms(actual, type)) return CostOf(actual, type);
+  if (type->is_plain_struct() && actual->is_plain_struct() && Conforms(actual, type))
+    return CostOf(actual, type);
   if (type->is_unsized_array()) return CostOf(actual, type);
-  // Numbers of one shape are converted on the way in and on the way back.
-  if (!ShapeOf(actual) || !ShapeOf(type) || parameter.Has(kRef) || CostOf(actual, type) >= kExplicitOnly) return kImpossible;
+  // Integers of one shape are converted on the way in and on the way back.
+  const auto is_integer = [&](Type number) {
+    return ir::IsInteger(ShapeOf(number).value_or(Shape{number}).scalar->scalar);
+  };
+  if (!is_integer(actual) || !is_integer(type) || parameter.Has(kRef) ||
+      CostOf(actual, type) >= kExplicitOnly)
+    return kImpossible;
   return std::min(kWriteBack + CostOf(type, actual), kImpossible);
 }
 
-Checker::Match Checker::TryCandidate(const Found& found, const Term* written, std::span<Node* const> arguments, bool explain) {
+Checker::Match Checker::TryCandidate(const Found& found, const Term* written,
+                                     std::span<Node* const> arguments, bool explain) {
   Match match{found};
   Decl& callable = *found.decl;
-  for (const Node* argument : callable.info->is_elementwise ? arguments : std::span<Node* const>()) {
+  for (const Node* argument :
+       callable.info->is_elementwise ? arguments : std::span<Node* const>()) {
     const std::optional<Shape> shape = ShapeOf(argument->type);
-    if (shape && shape->columns != nullptr && (!match.lifted || match.lifted->columns == terms_.Constant(1))) match.lifted = shape;
+    if (shape && shape->columns != nullptr &&
+        (!match.lifted || match.lifted->columns == terms_.Constant(1)))
+      match.lifted = shape;
   }
   const std::span<Decl*> parameters = callable.info->parameters;
-  const bool has_pack = std::ranges::any_of(parameters, [&](Decl* p) { return TypeOf(*p)->is_pack(); });
-  const size_t least = std::ranges::find_if(parameters, [](const Decl* p) { return p->value != nullptr; }) - parameters.begin();
+  const bool has_pack =
+      std::ranges::any_of(parameters, [&](Decl* p) { return TypeOf(*p)->is_pack(); });
+  const size_t least =
+      std::ranges::find_if(parameters, [](const Decl* p) { return p->value != nullptr; }) -
+      parameters.begin();
   const auto refuse_count = [&](size_t wanted) {
-    if (explain) match.why_not = absl::Substitute("it takes $0 argument(s), not $1", wanted, arguments.size());
+    if (explain)
+      match.why_not = absl::Substitute("it takes $0 argument(s), not $1", wanted, arguments.size());
     return match;
   };
   if (!has_pack && (arguments.size() < least || arguments.size() > parameters.size())) {
     return refuse_count(arguments.size() < least ? least : parameters.size());
   }
-  match.args = InferCall(found, written, arguments, match.lifted.has_value(), explain ? &match.why_not : nullptr);
+  match.args = InferCall(found, written, arguments, match.lifted.has_value(),
+                         explain ? &match.why_not : nullptr);
   if (match.args == nullptr) return match;
 
   absl::InlinedVector<const Decl*, 4> owners;
@@ -68,9 +85,15 @@ Checker::Match Checker::TryCandidate(const Found& found, const Term* written, st
     if (cost < kExplicitOnly) continue;
     if (explain) {
       match.blame = arguments[i]->loc;
-      const std::string given = arguments[i]->Is(NodeKind::kList) ? "a list" : arguments[i]->Is(NodeKind::kOverloads) ? "a function" : "'" + Describe(arguments[i]->type) + "'";
+      const std::string given = arguments[i]->Is(NodeKind::kList) ? "a list"
+                                : arguments[i]->Is(NodeKind::kOverloads)
+                                    ? "a function"
+                                    : "'" + Describe(arguments[i]->type) + "'";
       match.why_not = absl::Substitute("argument $0 is $1, but '$2$3' is needed", i + 1, given,
-                                       !owners[i]->Has(kOut) ? "" : owners[i]->Has(kIn) ? "inout " : "out ", Describe(match.parameter_types[i]));
+                                       !owners[i]->Has(kOut) ? ""
+                                       : owners[i]->Has(kIn) ? "inout "
+                                                             : "out ",
+                                       Describe(match.parameter_types[i]));
     }
     return match;
   }
@@ -84,8 +107,11 @@ bool Checker::IsMoreConstrained(const Match& a, const Match& b) {
     Decl& callable = *narrow.found.decl;
     const Within within(*this, callable);
     Nodes arguments;
-    for (Decl* parameter : callable.info->parameters) arguments.push_back(AnyOf(TypeOf(*parameter)));
-    const Args outer = callable.info->parent == wide.found.decl->info->parent ? Identity(callable.info->parent) : wide.found.args;
+    for (Decl* parameter : callable.info->parameters)
+      arguments.push_back(AnyOf(TypeOf(*parameter)));
+    const Args outer = callable.info->parent == wide.found.decl->info->parent
+                           ? Identity(callable.info->parent)
+                           : wide.found.args;
     const Match match = TryCandidate({wide.found.decl, outer}, nullptr, arguments, false);
     return match.is_viable && match.cost == 0;
   };
@@ -96,19 +122,23 @@ bool Checker::IsMoreConstrained(const Match& a, const Match& b) {
 int Checker::Compare(const Match& a, const Match& b) {
   const auto key = [](const Match& match) {
     const Decl& decl = *match.found.decl;
-    return std::tuple(match.cost, IsInInterface(decl), !decl.generics.empty(), decl.info->unit->is_core, -OverloadRank(decl));
+    return std::tuple(match.cost, IsInInterface(decl), !decl.generics.empty(),
+                      decl.info->unit->is_core, -OverloadRank(decl));
   };
   if (key(a) != key(b)) return key(a) < key(b) ? -1 : 1;
   if (!a.found.decl->generics.empty() && IsMoreConstrained(a, b)) return -1;
   if (!a.found.decl->generics.empty() && IsMoreConstrained(b, a)) return 1;
   const auto tie = [](const Match& match) {
     const Decl& decl = *match.found.decl;
-    return std::tuple(!decl.Has(kOverride), match.found.distance, match.lifted.has_value(), decl.generics.size(), decl.constraints.empty());
+    return std::tuple(!decl.Has(kOverride), match.found.distance, match.lifted.has_value(),
+                      decl.generics.size(), decl.constraints.empty());
   };
   return tie(a) < tie(b) ? -1 : tie(b) < tie(a) ? 1 : 0;
 }
 
-std::vector<Checker::Match> Checker::BestMatches(std::span<const Found> candidates, const Term* written, std::span<Node* const> arguments) {
+std::vector<Checker::Match> Checker::BestMatches(std::span<const Found> candidates,
+                                                 const Term* written,
+                                                 std::span<Node* const> arguments) {
   std::vector<Match> best;
   for (const Found& found : candidates) {
     if (!IsOverloadable(*found.decl)) continue;
@@ -124,47 +154,61 @@ std::vector<Checker::Match> Checker::BestMatches(std::span<const Found> candidat
   return best;
 }
 
-Node* Checker::Resolve(std::span<const Found> candidates, const Term* written, Node* object, std::span<Node* const> arguments, SourceLoc loc) {
+Node* Checker::Resolve(std::span<const Found> candidates, const Term* written, Node* object,
+                       std::span<Node* const> arguments, SourceLoc loc) {
   if (AnyHasError(arguments)) return Invalid(loc);
   const std::vector<Match> best = BestMatches(candidates, written, arguments);
   if (best.empty()) return FailNoMatch(candidates, written, arguments, loc);
-  if (best.size() == 1 || terms_.List(best[0].parameter_types)->has_error) return BuildCall(best[0], object, arguments, loc);
-  Diagnostic& error = diagnostics_.Error(loc, "the call to '$0' is ambiguous", best[0].found.decl->name->text);
+  if (best.size() == 1 || terms_.List(best[0].parameter_types)->has_error)
+    return BuildCall(best[0], object, arguments, loc);
+  Diagnostic& error =
+      diagnostics_.Error(loc, "the call to '$0' is ambiguous", best[0].found.decl->name->text);
   for (const Match& match : std::span(best).first(std::min(best.size(), kMaxCandidatesShown))) {
     error.Note(match.found.decl->loc, "'$0' fits", Describe(*match.found.decl, match.found.args));
   }
   return Invalid(loc);
 }
 
-Node* Checker::FailNoMatch(std::span<const Found> candidates, const Term* written, std::span<Node* const> arguments, SourceLoc loc) {
-  if (candidates.empty()) return Fail(loc, "no constructor that can be used here takes these arguments");
+Node* Checker::FailNoMatch(std::span<const Found> candidates, const Term* written,
+                           std::span<Node* const> arguments, SourceLoc loc) {
+  if (candidates.empty())
+    return Fail(loc, "no constructor that can be used here takes these arguments");
   std::vector<std::pair<std::string, Match>> refusals;
   for (const Found& found : candidates.first(std::min(candidates.size(), kMaxCandidatesShown))) {
-    if (IsOverloadable(*found.decl)) refusals.emplace_back(Describe(*found.decl, found.args), TryCandidate(found, written, arguments, true));
+    if (IsOverloadable(*found.decl))
+      refusals.emplace_back(Describe(*found.decl, found.args),
+                            TryCandidate(found, written, arguments, true));
   }
   const Found& first = candidates[0];
-  const std::string name = first.decl->Is(DeclKind::kConstructor) ? Describe(first.owner) : first.decl->name->text;
+  const std::string name =
+      first.decl->Is(DeclKind::kConstructor) ? Describe(first.owner) : first.decl->name->text;
   if (refusals.size() == 1) {
     const auto& [signature, match] = refusals[0];
-    diagnostics_.Error(match.blame ? match.blame : loc, "cannot call '$0': $1", name, match.why_not).Note(first.decl->loc, "it is declared as '$0'", signature);
+    diagnostics_.Error(match.blame ? match.blame : loc, "cannot call '$0': $1", name, match.why_not)
+        .Note(first.decl->loc, "it is declared as '$0'", signature);
     return Invalid(loc);
   }
-  const std::string types = absl::StrJoin(arguments, ", ", [&](std::string* out, const Node* argument) {
-    *out += argument->Is(NodeKind::kList) ? "{...}" : Describe(argument->type);
-  });
+  const std::string types =
+      absl::StrJoin(arguments, ", ", [&](std::string* out, const Node* argument) {
+        *out += argument->Is(NodeKind::kList) ? "{...}" : Describe(argument->type);
+      });
   Diagnostic& error = diagnostics_.Error(loc, "no overload of '$0' takes ($1)", name, types);
-  for (const auto& [signature, match] : refusals) error.Note(match.found.decl->loc, "'$0': $1", signature, match.why_not);
-  if (candidates.size() > refusals.size()) error.Note({}, "$0 more are not shown", candidates.size() - refusals.size());
+  for (const auto& [signature, match] : refusals)
+    error.Note(match.found.decl->loc, "'$0': $1", signature, match.why_not);
+  if (candidates.size() > refusals.size())
+    error.Note({}, "$0 more are not shown", candidates.size() - refusals.size());
   return Invalid(loc);
 }
 
 // The object that the instance member `found` is used on: the one written, or `this`.
 Node* Checker::ObjectFor(const Found& found, Node* object, SourceLoc loc) {
   Decl& container = *ContainerOf(*found.decl);
-  if (object == nullptr && container.Has(kTransparent)) return Unwrap(ReferToVariable(*container.info->partner, terms_.NoArgs(), loc));
+  if (object == nullptr && container.Has(kTransparent))
+    return Unwrap(ReferToVariable(*container.info->partner, terms_.NoArgs(), loc));
   if (object == nullptr) {
     Decl* self = context_.body != nullptr ? context_.body->self : nullptr;
-    if (self == nullptr || (TypeOf(*self) != found.owner && !Conforms(TypeOf(*self), found.owner))) {
+    if (self == nullptr ||
+        (TypeOf(*self) != found.owner && !Conforms(TypeOf(*self), found.owner))) {
       return Fail(loc, "'$0' is not static, so it needs an object", found.decl->name->text);
     }
     object = CheckThis(loc);
@@ -174,17 +218,23 @@ Node* Checker::ObjectFor(const Found& found, Node* object, SourceLoc loc) {
 
 Node* Checker::PassArgument(const Decl& parameter, Node* argument, Type type) {
   if (!parameter.Has(kOut)) return Coerce(argument, type);
-  if (!RequireWritable(argument, parameter.Has(kIn) ? "pass this to an 'inout' parameter" : "pass this to an 'out' parameter")) return Invalid(argument->loc);
+  if (!RequireWritable(argument, parameter.Has(kIn) ? "pass this to an 'inout' parameter"
+                                                    : "pass this to an 'out' parameter"))
+    return Invalid(argument->loc);
   return CoerceToBase(argument, type->decl);
 }
 
-Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const> arguments, SourceLoc loc) {
+Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const> arguments,
+                         SourceLoc loc) {
   Decl& callable = *match.found.decl;
   Nodes operands;
   const bool has_object = IsInstanceMember(callable);
   if (has_object) {
-    if (operands.emplace_back(ObjectFor(match.found, object, loc))->type->has_error) return Invalid(loc);
-    if (IsMutating(callable)) RequireWritable(operands[0], absl::Substitute("call the mutating method '$0' on this", callable.name->text));
+    if (operands.emplace_back(ObjectFor(match.found, object, loc))->type->has_error)
+      return Invalid(loc);
+    if (IsMutating(callable))
+      RequireWritable(operands[0], absl::Substitute("call the mutating method '$0' on this",
+                                                    callable.name->text));
   }
   size_t next = 0;
   const auto pass_next = [&](const Decl& parameter) {
@@ -198,7 +248,8 @@ Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const
       for (Node*& element : elements) element = pass_next(*parameter);
       operands.push_back(NewNode(NodeKind::kPack, loc, pack, elements));
     } else {
-      operands.push_back(next < arguments.size() ? pass_next(*parameter) : InContext(BodyOf(*parameter), match.args, loc));
+      operands.push_back(next < arguments.size() ? pass_next(*parameter)
+                                                 : InContext(BodyOf(*parameter), match.args, loc));
     }
   }
   // A static method of an interface-typed value needs the value, to know its type.
@@ -206,8 +257,10 @@ Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const
 
   Type result = ApplyEqualities(Substitute(TypeOf(callable), match.args));
   if (match.lifted && !result->Is(Builtin::kVoid)) result = Reshape(*match.lifted, result);
-  if (ThrownBy(callable) != nullptr && !context_.in_try) diagnostics_.Error(loc, "'$0' can throw, so the call needs 'try'", callable.name->text);
-  Node* call = NewNode(callable.Is(DeclKind::kSubscript) ? NodeKind::kAccess : NodeKind::kCall, loc, result, operands);
+  if (ThrownBy(callable) != nullptr && !context_.in_try)
+    diagnostics_.Error(loc, "'$0' can throw, so the call needs 'try'", callable.name->text);
+  Node* call = NewNode(callable.Is(DeclKind::kSubscript) ? NodeKind::kAccess : NodeKind::kCall, loc,
+                       result, operands);
   call->decl = &callable;
   call->term = match.args;
   call->has_object = has_object;

@@ -23,7 +23,9 @@ Node* Checker::BodyOf(Decl& decl) {
   if (!IsCallable(decl)) {
     CheckInitializer(decl);
   } else if (decl.body != nullptr && Begin(info.body_progress, decl)) {
-    Body body{.function = &decl, .self = info.self, .result = decl.Is(DeclKind::kConstructor) ? Void() : TypeOf(decl)};
+    Body body{.function = &decl,
+              .self = info.self,
+              .result = decl.Is(DeclKind::kConstructor) ? Void() : TypeOf(decl)};
     CheckFunctionBody(decl, body);
     info.body_progress = Progress::kDone;
   }
@@ -36,7 +38,8 @@ void Checker::CheckFunctionBody(Decl& function, Body& body) {
     TypeOf(*parameter);
     if (parameter->name == nullptr) continue;
     if (context_.scope->names->contains(parameter->name)) {
-      diagnostics_.Error(parameter->loc, "there are two parameters named '$0'", parameter->name->text);
+      diagnostics_.Error(parameter->loc, "there are two parameters named '$0'",
+                         parameter->name->text);
     }
     Enter(*parameter, *context_.scope);
   }
@@ -74,27 +77,41 @@ Node* Checker::CheckStatement(Stmt* stmt) {
   const SourceLoc loc = stmt->loc;
   switch (stmt->kind) {
     case StmtKind::kEmpty:
-    case StmtKind::kBlock: return CheckBlock(stmt->children, loc);
-    case StmtKind::kExpr: return CheckValue(stmt->expr);
-    case StmtKind::kDecl: return CheckLocals(*stmt);
-    case StmtKind::kIf: return stmt->expr != nullptr ? CheckIf(*stmt) : CheckIfLet(*stmt);
+    case StmtKind::kBlock:
+      return CheckBlock(stmt->children, loc);
+    case StmtKind::kExpr:
+      return CheckValue(stmt->expr);
+    case StmtKind::kDecl:
+      return CheckLocals(*stmt);
+    case StmtKind::kIf:
+      return stmt->expr != nullptr ? CheckIf(*stmt) : CheckIfLet(*stmt);
     case StmtKind::kFor:
-    case StmtKind::kDoWhile: return CheckLoop(*stmt);
-    case StmtKind::kSwitch: return CheckSwitch(*stmt);
-    case StmtKind::kCase: return Fail(loc, "a case must stand directly in a 'switch'");
+    case StmtKind::kDoWhile:
+      return CheckLoop(*stmt);
+    case StmtKind::kSwitch:
+      return CheckSwitch(*stmt);
+    case StmtKind::kCase:
+      return Fail(loc, "a case must stand directly in a 'switch'");
     case StmtKind::kBreak:
-    case StmtKind::kContinue: return CheckJump(*stmt);
-    case StmtKind::kReturn: return CheckReturn(*stmt);
-    case StmtKind::kCatch: return CheckCatch(*stmt);
-    case StmtKind::kDiscard: return NewUnsupported(loc, Void(), "'discard'");
-    case StmtKind::kUnsupported: return NewUnsupported(loc, Void(), "inline target code ('" + stmt->name->text + "')");
+    case StmtKind::kContinue:
+      return CheckJump(*stmt);
+    case StmtKind::kReturn:
+      return CheckReturn(*stmt);
+    case StmtKind::kCatch:
+      return CheckCatch(*stmt);
+    case StmtKind::kDiscard:
+      return NewUnsupported(loc, Void(), "'discard'");
+    case StmtKind::kUnsupported:
+      return NewUnsupported(loc, Void(), "inline target code ('" + stmt->name->text + "')");
     case StmtKind::kThrow: {
       Node* error = CheckValue(stmt->expr);
       return FindHandler(error->type, loc, *NewNode(NodeKind::kThrow, loc, Void(), {error}));
     }
     case StmtKind::kLabel:
     case StmtKind::kDefer: {
-      Node* construct = NewNode(stmt->kind == StmtKind::kLabel ? NodeKind::kLabel : NodeKind::kDefer, loc, Void(), {nullptr});
+      Node* construct =
+          NewNode(stmt->kind == StmtKind::kLabel ? NodeKind::kLabel : NodeKind::kDefer, loc, Void(),
+                  {nullptr});
       construct->operands[0] = CheckEnclosed(construct, stmt->name, stmt->children[0]);
       return construct;
     }
@@ -110,7 +127,8 @@ Node* Checker::DeclareLocal(Decl& variable, Type type, Node* initializer) {
   info.body_progress = Progress::kDone;
   Enter(variable, *context_.scope);
   if (const Decl* previous = std::exchange(info.previous, nullptr)) {
-    diagnostics_.Error(variable.loc, "'$0' is already declared in this scope", variable.name->text).Note(previous->loc, "it is declared here");
+    diagnostics_.Error(variable.loc, "'$0' is already declared in this scope", variable.name->text)
+        .Note(previous->loc, "it is declared here");
   }
   Node* declaration = NewNode(NodeKind::kDeclare, variable.loc, Void(), {initializer});
   declaration->decl = &variable;
@@ -122,7 +140,8 @@ Node* Checker::CheckLocals(Stmt& stmt) {
   for (Decl* decl : stmt.decls) {
     Declare(*decl, *context_.owner, *context_.scope);
     if (decl->Is(DeclKind::kVariable)) {
-      const Type type = InferVariable(*decl, decl->type != nullptr ? ResolveType(decl->type) : nullptr);
+      const Type type =
+          InferVariable(*decl, decl->type != nullptr ? ResolveType(decl->type) : nullptr);
       declarations.push_back(DeclareLocal(*decl, type, decl->info->body));
       ValidateVariable(*decl);
       continue;
@@ -152,7 +171,8 @@ Node* Checker::CheckIf(Stmt& stmt) {
     }
     if (!test->Is(NodeKind::kIs)) return;
     for (const Bound& bound : Assumptions(/*want_optional=*/true)) {
-      if (bound.subject == test->term->args[0] && bound.bound == test->term->args[1]) proven.push_back(bound);
+      if (bound.subject == test->term->args[0] && bound.bound == test->term->args[1])
+        proven.push_back(bound);
     }
   };
   prove(prove, condition);
@@ -165,12 +185,15 @@ Node* Checker::CheckIf(Stmt& stmt) {
 Node* Checker::CheckIfLet(Stmt& stmt) {
   Decl& named = *stmt.decls[0];
   const SourceLoc loc = named.loc;
-  if (named.value == nullptr) return Fail(loc, "'if (let $0 ...)' needs '= VALUE'", named.name->text);
+  if (named.value == nullptr)
+    return Fail(loc, "'if (let $0 ...)' needs '= VALUE'", named.name->text);
   Node* optional = CheckValue(named.value);
   Decl& held = *NewDecl(DeclKind::kVariable, loc, nullptr, kLet);
   Declare(held, *context_.owner, *context_.scope);
   Node* hold = DeclareLocal(held, optional->type, optional);
-  const auto part = [&](std::string_view name) { return AsValue(Member(ReferToVariable(held, nullptr, loc), names_.Intern(name), loc)); };
+  const auto part = [&](std::string_view name) {
+    return AsValue(Member(ReferToVariable(held, nullptr, loc), names_.Intern(name), loc));
+  };
   Node* condition = Coerce(part("hasValue"), Bool());
   Node* then = nullptr;
   {
@@ -180,7 +203,8 @@ Node* Checker::CheckIfLet(Stmt& stmt) {
     Node* declaration = DeclareLocal(named, value->type, value);
     then = NewNode(NodeKind::kBlock, loc, Void(), {declaration, CheckScoped(stmt.children[0])});
   }
-  Node* branch = NewNode(NodeKind::kIf, stmt.loc, Void(), {condition, then, CheckScoped(stmt.children[1])});
+  Node* branch =
+      NewNode(NodeKind::kIf, stmt.loc, Void(), {condition, then, CheckScoped(stmt.children[1])});
   return NewNode(NodeKind::kBlock, stmt.loc, Void(), {hold, branch});
 }
 
@@ -200,10 +224,12 @@ Node* Checker::CheckLoop(Stmt& stmt) {
 Node* Checker::CheckSwitch(Stmt& stmt) {
   Node* selector = Unwrap(CheckValue(stmt.expr));
   const ir::TypeKind kind = ConstantKind(selector->type);
-  if (kind == ir::TypeKind::kBool || (selector->type->is_dependent && !selector->type->Is(DeclKind::kEnum))) {
+  if (kind == ir::TypeKind::kBool ||
+      (selector->type->is_dependent && !selector->type->Is(DeclKind::kEnum))) {
     selector = Cast(selector, Int());
   } else if (!ir::IsInteger(kind) && !selector->type->has_error) {
-    selector = Fail(selector->loc, "'switch' needs an integer or an enum, not '$0'", Describe(selector->type));
+    selector = Fail(selector->loc, "'switch' needs an integer or an enum, not '$0'",
+                    Describe(selector->type));
   }
   const Within within(*this, InNewScope());
   Node* result = NewNode(NodeKind::kSwitch, stmt.loc, Void());
@@ -216,7 +242,8 @@ Node* Checker::CheckSwitch(Stmt& stmt) {
       continue;
     }
     Node* label = operands.emplace_back(NewNode(NodeKind::kCase, child->loc, Void()));
-    if (child->expr != nullptr) label->term = RequireConstant(Cast(CheckValue(child->expr), selector->type), "a case");
+    if (child->expr != nullptr)
+      label->term = RequireConstant(Cast(CheckValue(child->expr), selector->type), "a case");
     if (!seen.insert(label->term).second && (label->term == nullptr || !label->term->has_error)) {
       diagnostics_.Error(child->loc, "the 'switch' has this case already");
     }
@@ -231,29 +258,36 @@ Node* Checker::CheckJump(Stmt& stmt) {
   const std::string_view word = is_break ? "break" : "continue";
   for (const auto& [construct, label] : std::views::reverse(context_.body->enclosing)) {
     if (construct->Is(NodeKind::kDefer)) return Fail(stmt.loc, "'$0' cannot leave a 'defer'", word);
-    const bool is_target = stmt.name != nullptr ? label == stmt.name : construct->Is(NodeKind::kLoop) || (is_break && construct->Is(NodeKind::kSwitch));
+    const bool is_target =
+        stmt.name != nullptr
+            ? label == stmt.name
+            : construct->Is(NodeKind::kLoop) || (is_break && construct->Is(NodeKind::kSwitch));
     if (!is_target) continue;
     Node* jump = NewNode(is_break ? NodeKind::kBreak : NodeKind::kContinue, stmt.loc, Void());
     jump->target = construct;
     return jump;
   }
-  if (stmt.name != nullptr) return Fail(stmt.loc, "no enclosing statement has the label '$0'", stmt.name->text);
+  if (stmt.name != nullptr)
+    return Fail(stmt.loc, "no enclosing statement has the label '$0'", stmt.name->text);
   return Fail(stmt.loc, "'$0' is not inside a loop$1", word, is_break ? " or a 'switch'" : "");
 }
 
 Node* Checker::CheckReturn(Stmt& stmt) {
   Body& body = *context_.body;
-  if (std::ranges::any_of(body.enclosing, [](const auto& entry) { return entry.first->Is(NodeKind::kDefer); })) {
+  if (std::ranges::any_of(body.enclosing,
+                          [](const auto& entry) { return entry.first->Is(NodeKind::kDefer); })) {
     return Fail(stmt.loc, "'return' cannot leave a 'defer'");
   }
   Node* value = stmt.expr != nullptr ? AsArgument(Check(stmt.expr)) : nullptr;
   if (body.result == nullptr && value != nullptr) value = AsValue(value);
   if (body.result == nullptr) body.result = value != nullptr ? value->type : Void();
   if (value == nullptr) {
-    if (!body.result->Is(Builtin::kVoid) && !body.result->has_error) return Fail(stmt.loc, "'return' needs a value of type '$0'", Describe(body.result));
+    if (!body.result->Is(Builtin::kVoid) && !body.result->has_error)
+      return Fail(stmt.loc, "'return' needs a value of type '$0'", Describe(body.result));
   } else if (body.function->Is(DeclKind::kConstructor)) {
     value = Coerce(value, TypeOf(*body.function));
-  } else if (body.result->Is(Builtin::kVoid) && !value->type->has_error && !value->type->Is(Builtin::kVoid)) {
+  } else if (body.result->Is(Builtin::kVoid) && !value->type->has_error &&
+             !value->type->Is(Builtin::kVoid)) {
     return Fail(value->loc, "the function returns 'void', so 'return' takes no value");
   } else {
     value = Coerce(value, body.result);

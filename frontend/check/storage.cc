@@ -7,7 +7,8 @@
 namespace argot::frontend {
 
 const Storage& Checker::StorageOf(Decl& structure) {
-  if (const auto known = storages_.find(&structure); known != storages_.end()) return *known->second;
+  if (const auto known = storages_.find(&structure); known != storages_.end())
+    return *known->second;
   Storage& storage = *(storages_[&structure] = arena_.New<Storage>());
   if (const auto bases = BasesOf(structure); !bases.empty() && bases[0]->Is(DeclKind::kStruct)) {
     storage.base = bases[0];
@@ -31,8 +32,10 @@ const Storage& Checker::StorageOf(Decl& structure) {
     uint32_t width = 0;
     if (!ir::IsInteger(kind) && kind != ir::TypeKind::kBool) {
       diagnostics_.Error(field->loc, "a bit field must be an integer, not '$0'", Describe(type));
-    } else if (!written->has_error && (written->is_dependent || written->value < 0 || written->value > limit)) {
-      diagnostics_.Error(field->loc, "a bit field of '$0' is from 0 to $1 bits wide", Describe(type), limit);
+    } else if (!written->has_error &&
+               (written->is_dependent || written->value < 0 || written->value > limit)) {
+      diagnostics_.Error(field->loc, "a bit field of '$0' is from 0 to $1 bits wide",
+                         Describe(type), limit);
     } else {
       width = written->value;
     }
@@ -57,6 +60,7 @@ std::optional<Extent> Checker::ExtentOfParts(std::span<const Type> parts) {
     if (!extent) return std::nullopt;
     whole.size = ir::AlignUp(whole.size, extent->align) + extent->size;
     whole.align = std::max(whole.align, extent->align);
+    whole.unpadded = ir::AlignUp(whole.unpadded, extent->align) + extent->unpadded;
   }
   whole.size = ir::AlignUp(whole.size, whole.align);
   return whole;
@@ -68,22 +72,40 @@ std::optional<Extent> Checker::ExtentOf(Type type) {
   if (const auto [known, is_new] = extents_.try_emplace(type); !is_new) return known->second;
   std::optional<Extent> extent;
   switch (type->builtin) {
-    case Builtin::kVoid: extent = Extent{}; break;
+    case Builtin::kVoid:
+      extent = Extent{};
+      break;
     case Builtin::kScalar: {
-      const uint64_t size = type->scalar == ir::TypeKind::kBool ? 4 : ir::BitWidth(type->scalar) / 8;
+      const uint64_t size =
+          type->scalar == ir::TypeKind::kBool ? 4 : ir::BitWidth(type->scalar) / 8;
       extent = Extent{size, size};
       break;
     }
-    case Builtin::kPointer: extent = Extent{8, 8}; break;
-    case Builtin::kAtomic: extent = ExtentOf(type->args[0]); break;
-    case Builtin::kOptional: extent = ExtentOfParts(Terms{type->args[0], Bool()}); break;
-    case Builtin::kTuple: extent = ExtentOfParts(type->args[0]->args); break;
+    case Builtin::kNullLiteral:
+    case Builtin::kPointer:
+      extent = Extent{8, 8};
+      break;
+    case Builtin::kAtomic:
+      extent = ExtentOf(type->args[0]);
+      break;
+    case Builtin::kOptional:
+      extent = ExtentOfParts(Terms{type->args[0], Bool()});
+      break;
+    case Builtin::kTuple:
+      extent = ExtentOfParts(type->args[0]->args);
+      break;
     case Builtin::kVector:
     case Builtin::kMatrix:
     case Builtin::kArray:
       extent = ExtentOf(type->args[0]);
       for (const Term* count : type->args.subspan(1)) {
-        if (extent) extent->size *= std::max<int64_t>(count->value, 0);
+        if (!extent) break;
+        const uint64_t length = std::max<int64_t>(count->value, 0);
+        extent->size *= length;
+        extent->unpadded =
+            length == 0
+                ? 0
+                : ir::AlignUp(extent->unpadded, extent->align) * (length - 1) + extent->unpadded;
       }
       break;
     case Builtin::kNone:
@@ -91,11 +113,13 @@ std::optional<Extent> Checker::ExtentOf(Type type) {
         extent = ExtentOf(Substitute(TypeOf(*type->decl), ArgsOf(type)));
       } else if (type->Is(DeclKind::kStruct)) {
         Terms parts;
-        for (const Storage::Slot& slot : StorageOf(*type->decl).slots) parts.push_back(Substitute(slot.type, ArgsOf(type)));
+        for (const Storage::Slot& slot : StorageOf(*type->decl).slots)
+          parts.push_back(Substitute(slot.type, ArgsOf(type)));
         extent = ExtentOfParts(parts);
       }
       break;
-    default: break;
+    default:
+      break;
   }
   return extents_[type] = extent;
 }

@@ -22,8 +22,10 @@ Args Checker::Join(Args outer, std::span<const Term* const> own) {
 const Term* Checker::Substitute(const Term* term, Args args, int pack_index) {
   if (!term->is_dependent) return term;
   switch (term->kind) {
-    case TermKind::kParameter: return term->value < std::ssize(args->args) ? args->args[term->value] : term;
-    case TermKind::kExpand: return SubstituteExpansion(term, args);
+    case TermKind::kParameter:
+      return term->value < std::ssize(args->args) ? args->args[term->value] : term;
+    case TermKind::kExpand:
+      return SubstituteExpansion(term, args);
     case TermKind::kEach: {
       const Term* pack = Substitute(term->args[0], args);
       if (!pack->Is(TermKind::kPack) || pack_index < 0) return terms_.Each(pack);
@@ -31,18 +33,22 @@ const Term* Checker::Substitute(const Term* term, Args args, int pack_index) {
       const Term* element = pack->args[pack_index];
       return element->is_pack() ? terms_.Each(element) : element;
     }
-    default: break;
+    default:
+      break;
   }
-  const std::tuple key(term, args, args->is_dependent ? context_.owner->info->environment : nullptr);
+  const std::tuple key(term, args,
+                       args->is_dependent ? context_.owner->info->environment : nullptr);
   const bool is_remembered = pack_index < 0 && term->depth > 1;
   if (is_remembered) {
-    if (const auto known = substitutions_.find(key); known != substitutions_.end()) return known->second;
+    if (const auto known = substitutions_.find(key); known != substitutions_.end())
+      return known->second;
   }
   const uint32_t provisional_before = provisional_uses_;
   Terms parts;
   for (const Term* part : term->args) parts.push_back(Substitute(part, args, pack_index));
   const Term* result = Rebuild(term, parts);
-  if (is_remembered && provisional_uses_ == provisional_before && open_facets_.empty()) substitutions_[key] = result;
+  if (is_remembered && provisional_uses_ == provisional_before && open_facets_.empty())
+    substitutions_[key] = result;
   return result;
 }
 
@@ -57,26 +63,36 @@ const Term* Checker::SubstituteExpansion(const Term* expansion, Args args) {
   return terms_.Pack(elements);
 }
 
-// A TermKind::kSizeOf or kAlignOf, or its value once that is known.
+// A TermKind::kSizeOf, kStrideOf or kAlignOf, or its value once that is known.
 const Term* Checker::Measure(TermKind kind, Type type) {
   const std::optional<Extent> extent = ExtentOf(type);
   if (!extent) return terms_.Make(kind, nullptr, {&type, 1});
-  return terms_.Constant(static_cast<int64_t>(kind == TermKind::kSizeOf ? extent->size : extent->align));
+  return terms_.Constant(static_cast<int64_t>(kind == TermKind::kSizeOf     ? extent->unpadded
+                                              : kind == TermKind::kStrideOf ? extent->size
+                                                                            : extent->align));
 }
 
 const Term* Checker::Rebuild(const Term* term, std::span<const Term* const> args) {
   if (std::ranges::any_of(args, [](const Term* arg) { return arg->depth > kMaxTypeDepth; })) {
-    diagnostics_.Error(term->decl != nullptr ? term->decl->loc : SourceLoc(), "generic arguments nest deeper than the limit of $0", kMaxTypeDepth);
+    diagnostics_.Error(term->decl != nullptr ? term->decl->loc : SourceLoc(),
+                       "generic arguments nest deeper than the limit of $0", kMaxTypeDepth);
     return terms_.Error();
   }
   switch (term->kind) {
-    case TermKind::kMember: return MemberTerm(*term->decl, args);
-    case TermKind::kOperation: return terms_.Operate(OperationOf(*term), Terms(args.begin(), args.end()));
-    case TermKind::kPack: return terms_.Pack(args);
-    case TermKind::kCountOf: return terms_.CountOf(args[0]);
+    case TermKind::kMember:
+      return MemberTerm(*term->decl, args);
+    case TermKind::kOperation:
+      return terms_.Operate(OperationOf(*term), Terms(args.begin(), args.end()));
+    case TermKind::kPack:
+      return terms_.Pack(args);
+    case TermKind::kCountOf:
+      return terms_.CountOf(args[0]);
     case TermKind::kSizeOf:
-    case TermKind::kAlignOf: return Measure(term->kind, args[0]);
-    default: return terms_.Make(term->kind, term->decl, args, term->value);
+    case TermKind::kStrideOf:
+    case TermKind::kAlignOf:
+      return Measure(term->kind, args[0]);
+    default:
+      return terms_.Make(term->kind, term->decl, args, term->value);
   }
 }
 
@@ -87,18 +103,23 @@ const Term* Checker::MemberTerm(Decl& requirement, std::span<const Term* const> 
   // A conformance is declared for a struct, or by an extension for any type.
   const Found witness = Witness(requirement, ArgsOf(member));
   if (witness.decl == nullptr) return terms_.Error();
-  const bool takes_default = witness.decl == &requirement && self->Is(TermKind::kNominal) && !self->is_dynamic();
+  const bool takes_default =
+      witness.decl == &requirement && self->Is(TermKind::kNominal) && !self->is_dynamic();
   if (requirement.Is(DeclKind::kAssociatedType)) {
     if (witness.decl != &requirement) return TypeNamedBy(witness, nullptr, {});
-    if (takes_default && requirement.type != nullptr) return Substitute(TypeOf(requirement), witness.args);
+    if (takes_default && requirement.type != nullptr)
+      return Substitute(TypeOf(requirement), witness.args);
   } else if (witness.decl != &requirement || takes_default) {
     if (const Term* value = ConstantOf(*witness.decl)) return Substitute(value, witness.args);
   }
   // An interface, or the associated type that this is a member of, may say what it equals.
   const auto equal_under = [&](Decl& decl, Args decl_args) -> const Term* {
     for (const Bound& bound : BoundsOf(decl)) {
-      if (bound.kind != Constraint::Kind::kEqual || bound.subject == nullptr || bound.subject->decl != &requirement) continue;
-      if (Substitute(bound.subject->args.back(), decl_args) == self) return Substitute(bound.bound, decl_args);
+      if (bound.kind != Constraint::Kind::kEqual || bound.subject == nullptr ||
+          bound.subject->decl != &requirement)
+        continue;
+      if (Substitute(bound.subject->args.back(), decl_args) == self)
+        return Substitute(bound.bound, decl_args);
     }
     return nullptr;
   };
@@ -121,13 +142,17 @@ const Term* Checker::ApplyEqualities(const Term* term) {
 
   const auto rewrite = [&](const auto& again, const Term* part, size_t fuel) -> const Term* {
     if (!part->is_dependent || fuel == 0) return part;
-    const Term* subject = part->Is(TermKind::kEach) ? part->args[0] : part->is_pack() ? nullptr : part;
+    const Term* subject = part->Is(TermKind::kEach) ? part->args[0]
+                          : part->is_pack()         ? nullptr
+                                                    : part;
     for (const Bound& bound : bounds) {
-      if (bound.kind == Constraint::Kind::kEqual && bound.subject == subject) return again(again, bound.bound, fuel - 1);
+      if (bound.kind == Constraint::Kind::kEqual && bound.subject == subject)
+        return again(again, bound.bound, fuel - 1);
     }
     Terms args;
     for (const Term* arg : part->args) args.push_back(again(again, arg, fuel));
-    return std::ranges::equal(args, part->args) ? part : again(again, Rebuild(part, args), fuel - 1);
+    return std::ranges::equal(args, part->args) ? part
+                                                : again(again, Rebuild(part, args), fuel - 1);
   };
   return rewrite(rewrite, term, 2 * count + 2);
 }

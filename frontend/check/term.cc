@@ -26,13 +26,15 @@ size_t TermStore::Hash::operator()(const Term* term) const {
 }
 
 bool TermStore::Equal::operator()(const Term* a, const Term* b) const {
-  return a->kind == b->kind && a->decl == b->decl && a->value == b->value && std::ranges::equal(a->args, b->args);
+  return a->kind == b->kind && a->decl == b->decl && a->value == b->value &&
+         std::ranges::equal(a->args, b->args);
 }
 
 TermStore::TermStore(Arena& arena)
     : arena_(arena), error_(Make(TermKind::kError, nullptr, {})), no_args_(List({})) {}
 
-const Term* TermStore::Make(TermKind kind, Decl* decl, std::span<const Term* const> args, int64_t value) {
+const Term* TermStore::Make(TermKind kind, Decl* decl, std::span<const Term* const> args,
+                            int64_t value) {
   const Term key{.kind = kind, .decl = decl, .args = args, .value = value};
   const auto serial = static_cast<uint32_t>(terms_.size());
   return *terms_.lazy_emplace(&key, [&](const auto& construct) {
@@ -75,7 +77,8 @@ const Term* TermStore::Expand(const Term* pattern, const Term* pack) {
   Terms packs;
   CollectPacks(pattern, packs);
   if (!packs.empty()) pack = packs[0];
-  return Make(TermKind::kExpand, nullptr, Terms{pattern, pack->Is(TermKind::kExpand) ? pack->args[1] : pack});
+  return Make(TermKind::kExpand, nullptr,
+              Terms{pattern, pack->Is(TermKind::kExpand) ? pack->args[1] : pack});
 }
 
 const Term* TermStore::CountOf(const Term* pack) {
@@ -93,12 +96,17 @@ const Term* TermStore::CountOf(const Term* pack) {
 const Term* TermStore::Operate(Operation operation, Terms operands) {
   const auto [op, from, to] = operation;
   if (std::ranges::any_of(operands, &Term::has_error)) return error_;
-  if (op == ir::Op::kSelect && IsConstant(operands[0])) return operands[operands[0]->value != 0 ? 1 : 2];
+  if (op == ir::Op::kSelect && IsConstant(operands[0]))
+    return operands[operands[0]->value != 0 ? 1 : 2];
   if (std::ranges::all_of(operands, IsConstant)) {
+    if ((op == ir::Op::kShl || op == ir::Op::kShr) && operands[1]->value >= ir::BitWidth(from)) {
+      return Constant(op == ir::Op::kShr && ir::IsSigned(from) && operands[0]->value < 0 ? -1 : 0);
+    }
     std::array<uint64_t, 3> in = {};
     for (size_t i = 0; i < operands.size(); ++i) in[i] = ir::Truncate(from, operands[i]->value);
-    return Constant(ir::Extend(to, op == ir::Op::kConvert ? ir::Convert(from, to, in[0])
-                                                         : ir::Evaluate(op, from, in[0], in[1], in[2])));
+    return Constant(ir::Extend(to, op == ir::Op::kConvert
+                                       ? ir::Convert(from, to, in[0])
+                                       : ir::Evaluate(op, from, in[0], in[1], in[2])));
   }
   if (ir::IsInteger(from) && (op == ir::Op::kAdd || op == ir::Op::kMul)) {
     const auto rank = [](const Term* term) { return std::pair(IsConstant(term), term->serial); };
@@ -110,7 +118,8 @@ const Term* TermStore::Operate(Operation operation, Terms operands) {
       return Operate(operation, {left->args[0], Operate(operation, {left->args[1], operands[1]})});
     }
   } else if (ir::IsInteger(from) && op == ir::Op::kSub && IsConstant(operands[1])) {
-    return Operate({ir::Op::kAdd, from, to}, {operands[0], Operate({ir::Op::kNeg, from, to}, {operands[1]})});
+    return Operate({ir::Op::kAdd, from, to},
+                   {operands[0], Operate({ir::Op::kNeg, from, to}, {operands[1]})});
   }
   return Make(TermKind::kOperation, nullptr, operands, PackOperation(operation));
 }

@@ -31,8 +31,9 @@ enum class Builtin : uint8_t {
   kBlock,   // ConstantBuffer<T>, ParameterBlock<T>
   kBuffer,  // Structured and typed, <T>
   kRawBuffer,
-  kTexture,
-  kSampler,
+  kTexture,  // <texel, dimensions (4 for a cube), arrayed, writable>
+  kSampler,  // <compares>
+
   kOpaque,  // May be declared, but not used by a kernel.
 };
 
@@ -49,6 +50,7 @@ enum class TermKind : uint8_t {
   kConstant,     // `value`: an extended integer, or a float's bits.
   kOperation,    // `value` packs an Operation.
   kSizeOf,
+  kStrideOf,
   kAlignOf,
   kCountOf,
   kPack,
@@ -65,7 +67,8 @@ struct Term {
   bool Is(DeclKind other) const { return kind == TermKind::kNominal && decl->kind == other; }
   // Stands for any number of types or values.
   bool is_pack() const {
-    return Is(TermKind::kPack) || Is(TermKind::kExpand) || (Is(TermKind::kParameter) && decl->Has(kPack));
+    return Is(TermKind::kPack) || Is(TermKind::kExpand) ||
+           (Is(TermKind::kParameter) && decl->Has(kPack));
   }
   bool is_plain_struct() const { return Is(DeclKind::kStruct) && Is(Builtin::kNone); }
   bool is_interface() const { return Is(DeclKind::kInterface) || Is(TermKind::kConjunction); }
@@ -73,7 +76,9 @@ struct Term {
     return Is(Builtin::kArray) && args[1]->Is(TermKind::kConstant) && args[1]->value == kUnsized;
   }
   // Its values carry their real type: an interface, or an associated type of one.
-  bool is_dynamic() const { return Is(TermKind::kMember) ? args.back()->is_dynamic() : is_interface(); }
+  bool is_dynamic() const {
+    return Is(TermKind::kMember) ? args.back()->is_dynamic() : is_interface();
+  }
 
   TermKind kind = TermKind::kError;
   Decl* decl = nullptr;
@@ -110,7 +115,9 @@ class TermStore {
   Type Error() const { return error_; }
   Args NoArgs() const { return no_args_; }
   Args List(std::span<const Term* const> args) { return Make(TermKind::kList, nullptr, args); }
-  Type Nominal(Decl* decl, std::span<const Term* const> args) { return Make(TermKind::kNominal, decl, args); }
+  Type Nominal(Decl* decl, std::span<const Term* const> args) {
+    return Make(TermKind::kNominal, decl, args);
+  }
   const Term* Constant(int64_t value) { return Make(TermKind::kConstant, nullptr, {}, value); }
   // Splices the packs among `elements`.
   const Term* Pack(std::span<const Term* const> elements);

@@ -9,12 +9,14 @@ namespace argot::frontend {
 namespace {
 
 bool IsRequirement(const Decl& member) {
-  return IsOverloadable(member) || member.Is(DeclKind::kProperty) || member.Is(DeclKind::kAssociatedType) || member.Is(DeclKind::kVariable);
+  return IsOverloadable(member) || member.Is(DeclKind::kProperty) ||
+         member.Is(DeclKind::kAssociatedType) || member.Is(DeclKind::kVariable);
 }
 
 // Whether a member of an interface brings its own definition.
 bool HasDefault(const Decl& member) {
-  if (member.Is(DeclKind::kAssociatedType) || member.Is(DeclKind::kTypeAlias)) return member.type != nullptr;
+  if (member.Is(DeclKind::kAssociatedType) || member.Is(DeclKind::kTypeAlias))
+    return member.type != nullptr;
   if (member.Is(DeclKind::kVariable)) return member.value != nullptr;
   return HasImplementation(member.members.empty() ? member : *member.members[0]);
 }
@@ -27,11 +29,13 @@ Found Checker::Witness(Decl& requirement, Args args) {
   Decl& interface = *ContainerOf(requirement);
   const size_t count = interface.info->all_generics.size();
   const std::span<const Facet> facets = FacetsOf(args->args[count - 1]);
-  const auto facet = std::ranges::find(facets, terms_.Nominal(&interface, args->args.first(count - 1)), &Facet::type);
+  const auto facet = std::ranges::find(
+      facets, terms_.Nominal(&interface, args->args.first(count - 1)), &Facet::type);
   if (facet == facets.end() || facet->origin == nullptr) return {&requirement, args};
   const Found witness = WitnessIn(*facet->origin, facet->declared, requirement);
   if (witness.decl == nullptr) return witness;
-  return {witness.decl, Join(Substitute(witness.args, facet->origin_args), args->args.subspan(count))};
+  return {witness.decl,
+          Join(Substitute(witness.args, facet->origin_args), args->args.subspan(count))};
 }
 
 Found Checker::WitnessIn(Decl& origin, Type interface, Decl& requirement) {
@@ -52,7 +56,9 @@ Found Checker::FindWitness(Decl& origin, Type interface, Decl& requirement) {
   const Found wanted{&requirement, Join(ArgsOf(interface), {&self, 1}), interface};
   const Decl& named = IsAccessor(requirement) ? *requirement.info->parent : requirement;
   FoundList candidates = LookupMember(self, requirement.name);
-  EraseIf(candidates, [&](const Found& f) { return f.decl == &named || (IsInInterface(*f.decl) && !HasDefault(*f.decl)); });
+  EraseIf(candidates, [&](const Found& f) {
+    return f.decl == &named || (IsInInterface(*f.decl) && !HasDefault(*f.decl));
+  });
   // The declaration that claims the conformance has the first say.
   for (Found& candidate : candidates) {
     if (candidate.decl->info->parent == &origin) candidate.distance = 0;
@@ -60,7 +66,8 @@ Found Checker::FindWitness(Decl& origin, Type interface, Decl& requirement) {
   std::ranges::stable_sort(candidates, {}, &Found::distance);
 
   if (requirement.Is(DeclKind::kAssociatedType)) return FindTypeWitness(origin, wanted, candidates);
-  if (const Found exact = FindExactWitness(origin, wanted, candidates); exact.decl != nullptr) return exact;
+  if (const Found exact = FindExactWitness(origin, wanted, candidates); exact.decl != nullptr)
+    return exact;
 
   // Errors in a wrapper only mean that the requirement is not met.
   Decl* thunk = NewThunk(origin, wanted);
@@ -73,39 +80,53 @@ Found Checker::FindWitness(Decl& origin, Type interface, Decl& requirement) {
   return kNoWitness;
 }
 
-Found Checker::FindTypeWitness(Decl& origin, const Found& requirement, const FoundList& candidates) {
+Found Checker::FindTypeWitness(Decl& origin, const Found& requirement,
+                               const FoundList& candidates) {
   for (const Found& candidate : candidates) {
-    if (IsTypeContainer(*candidate.decl) || candidate.decl->Is(DeclKind::kTypeAlias)) return candidate;
+    if (IsTypeContainer(*candidate.decl) || candidate.decl->Is(DeclKind::kTypeAlias))
+      return candidate;
   }
   if (HasDefault(*requirement.decl)) return requirement;
   FailWitness(origin, requirement, candidates, "");
   return kNoWitness;
 }
 
-Found Checker::FindExactWitness(Decl& origin, const Found& requirement, const FoundList& candidates) {
+Found Checker::FindExactWitness(Decl& origin, const Found& requirement,
+                                const FoundList& candidates) {
   Decl& wanted = *requirement.decl;
   if (!wanted.generics.empty() || wanted.throws != nullptr ||
-      std::ranges::any_of(wanted.info->parameters, [&](Decl* p) { return TypeOf(*p)->is_pack(); })) {
+      std::ranges::any_of(wanted.info->parameters,
+                          [&](Decl* p) { return TypeOf(*p)->is_pack(); })) {
     return kNoWitness;
   }
   for (const Found& candidate : candidates) {
     Decl& decl = *candidate.decl;
-    if (decl.kind != wanted.kind || decl.Has(kStatic) != wanted.Has(kStatic) || !decl.generics.empty() ||
-        IsMutating(decl) != IsMutating(wanted) || decl.throws != nullptr || !decl.constraints.empty()) {
+    if (decl.kind != wanted.kind || decl.Has(kStatic) != wanted.Has(kStatic) ||
+        !decl.generics.empty() || IsMutating(decl) != IsMutating(wanted) ||
+        decl.throws != nullptr || !decl.constraints.empty()) {
       continue;
     }
     const Type owner = SelfType(*ContainerOf(decl));
-    const bool is_inherited = owner->Is(TermKind::kNominal) && owner->decl != SelfType(origin)->decl;
-    const auto direction = [](const Decl* parameter) { return parameter->Has(kOut) ? parameter->modifiers & (kIn | kOut) : 0; };
-    if (is_inherited || Substitute(TypeOf(decl), candidate.args) != Substitute(TypeOf(wanted), requirement.args) ||
-        !std::ranges::equal(decl.info->parameters, wanted.info->parameters, {}, direction, direction) ||
+    const bool is_inherited =
+        owner->Is(TermKind::kNominal) && owner->decl != SelfType(origin)->decl;
+    const auto direction = [](const Decl* parameter) {
+      return parameter->Has(kOut) ? parameter->modifiers & (kIn | kOut) : 0;
+    };
+    if (is_inherited ||
+        Substitute(TypeOf(decl), candidate.args) != Substitute(TypeOf(wanted), requirement.args) ||
+        !std::ranges::equal(decl.info->parameters, wanted.info->parameters, {}, direction,
+                            direction) ||
         ParameterTypes(decl, candidate.args) != ParameterTypes(wanted, requirement.args)) {
       continue;
     }
-    if (HasDefault(wanted) && IsOverloadable(decl) && !decl.Has(kOverride) && !wanted.info->unit->is_core && decl.info->parent == &origin) {
-      diagnostics_.Error(decl.loc, "'$0' replaces a default implementation, so it needs 'override'", decl.name->text);
+    if (HasDefault(wanted) && IsOverloadable(decl) && !decl.Has(kOverride) &&
+        !wanted.info->unit->is_core && decl.info->parent == &origin) {
+      diagnostics_.Error(decl.loc, "'$0' replaces a default implementation, so it needs 'override'",
+                         decl.name->text);
     }
-    if (AccessOf(decl) == Access::kPrivate) diagnostics_.Error(decl.loc, "'$0' meets a requirement, so it cannot be private", decl.name->text);
+    if (AccessOf(decl) == Access::kPrivate)
+      diagnostics_.Error(decl.loc, "'$0' meets a requirement, so it cannot be private",
+                         decl.name->text);
     return candidate;
   }
   return kNoWitness;
@@ -116,12 +137,15 @@ Decl* Checker::NewThunk(Decl& origin, const Found& requirement) {
   Decl& wanted = *requirement.decl;
   Decl& named = IsAccessor(wanted) ? *wanted.info->parent : wanted;
   const bool is_constant = wanted.Is(DeclKind::kVariable);
-  Decl* thunk = NewDecl(is_constant ? DeclKind::kVariable : DeclKind::kFunction, origin.loc, wanted.name);
+  Decl* thunk =
+      NewDecl(is_constant ? DeclKind::kVariable : DeclKind::kFunction, origin.loc, wanted.name);
   if (!IsInstanceMember(wanted)) thunk->modifiers |= kStatic;
   if (IsMutating(wanted)) thunk->modifiers |= kMutating;
   if (is_constant) thunk->modifiers |= kConst;
   std::vector<Decl*> generics;
-  for (const Decl* parameter : named.generics) generics.push_back(NewDecl(parameter->kind, parameter->loc, parameter->name, parameter->modifiers));
+  for (const Decl* parameter : named.generics)
+    generics.push_back(
+        NewDecl(parameter->kind, parameter->loc, parameter->name, parameter->modifiers));
   thunk->generics = arena_.Copy(generics);
   Declare(*thunk, origin, *origin.info->members);
   DeclInfo& info = *thunk->info;
@@ -132,14 +156,16 @@ Decl* Checker::NewThunk(Decl& origin, const Found& requirement) {
   const Within within(*this, *thunk);
   const Args args = Join(requirement.args, Identity(thunk)->args.last(generics.size()));
   for (size_t i = 0; i < generics.size(); ++i) {
-    if (generics[i]->Is(DeclKind::kValueParameter)) SetType(*generics[i], TypeOf(*named.generics[i]));
+    if (generics[i]->Is(DeclKind::kValueParameter))
+      SetType(*generics[i], TypeOf(*named.generics[i]));
   }
   // Each bound is in force as soon as it is known, since the next may need it.
   const std::span<const Bound> bounds = BoundsOf(named);
   info.bounds = arena_.Copy(std::vector<Bound>(bounds.size()));
   for (size_t i = 0; i < bounds.size(); ++i) {
     if (bounds[i].subject == nullptr) continue;
-    info.bounds[i] = {bounds[i].kind, Substitute(bounds[i].subject, args), Substitute(bounds[i].bound, args), bounds[i].is_optional};
+    info.bounds[i] = {bounds[i].kind, Substitute(bounds[i].subject, args),
+                      Substitute(bounds[i].bound, args), bounds[i].is_optional};
     facets_.erase({info.bounds[i].subject, thunk});
   }
 
@@ -147,7 +173,8 @@ Decl* Checker::NewThunk(Decl& origin, const Found& requirement) {
   if (ThrownBy(wanted) != nullptr) info.thrown = Substitute(ThrownBy(wanted), args);
   std::vector<Decl*> parameters;
   for (Decl* parameter : wanted.info->parameters) {
-    parameters.push_back(NewParameter(*thunk, parameter->name, Substitute(TypeOf(*parameter), args), parameter->modifiers & (kIn | kOut | kRef)));
+    parameters.push_back(NewParameter(*thunk, parameter->name, Substitute(TypeOf(*parameter), args),
+                                      parameter->modifiers & (kIn | kOut | kRef)));
   }
   info.parameters = arena_.Copy(parameters);
   return thunk;
@@ -165,7 +192,8 @@ Node* Checker::ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& 
     whole->type = ApplyEqualities(whole->type);
     if (!HasKnownLength(whole->type)) arguments.push_back(whole);
     for (size_t i = 0; HasKnownLength(whole->type) && i < whole->type->args.size(); ++i) {
-      arguments.emplace_back(NewNode(NodeKind::kPart, loc, whole->type->args[i], {whole}))->bits = i;
+      arguments.emplace_back(NewNode(NodeKind::kPart, loc, whole->type->args[i], {whole}))->bits =
+          i;
     }
   }
   Node* new_value = requirement.Is(DeclKind::kSetter) ? arguments.back() : nullptr;
@@ -181,8 +209,11 @@ Node* Checker::ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& 
   } else if (candidates.empty()) {
     return nullptr;
   } else if (requirement.Is(DeclKind::kFunction) || is_subscript) {
-    const Term* written = thunk.generics.empty() ? nullptr : terms_.List(Identity(&thunk)->args.last(thunk.generics.size()));
-    if (written != nullptr && BestMatches(candidates, written, arguments).empty()) written = nullptr;
+    const Term* written = thunk.generics.empty()
+                              ? nullptr
+                              : terms_.List(Identity(&thunk)->args.last(thunk.generics.size()));
+    if (written != nullptr && BestMatches(candidates, written, arguments).empty())
+      written = nullptr;
     context_.in_try = true;
     value = Resolve(candidates, written, object, arguments, loc);
   } else {
@@ -190,28 +221,36 @@ Node* Checker::ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& 
   }
   if (value->Is(NodeKind::kCall)) {
     const auto writes = [](const Decl* parameter) { return parameter->Has(kOut); };
-    if (std::ranges::count_if(value->decl->parameters, writes) != std::ranges::count_if(requirement.parameters, writes)) {
+    if (std::ranges::count_if(value->decl->parameters, writes) !=
+        std::ranges::count_if(requirement.parameters, writes)) {
       return Fail(loc, "its parameters differ in 'out' or 'inout'");
     }
     if (const Type thrown = ThrownBy(*value->decl)) {
-      value = FindHandler(Substitute(thrown, value->term), loc, *NewNode(NodeKind::kTry, loc, value->type, {value}));
+      value = FindHandler(Substitute(thrown, value->term), loc,
+                          *NewNode(NodeKind::kTry, loc, value->type, {value}));
     }
   }
   if (new_value != nullptr) return Assign(Tok::kAssign, value, new_value, loc);
-  if (result->Is(Builtin::kVoid) && !value->type->Is(Builtin::kVoid)) return Fail(loc, "it returns '$0'", Describe(value->type));
+  if (result->Is(Builtin::kVoid) && !value->type->Is(Builtin::kVoid))
+    return Fail(loc, "it returns '$0'", Describe(value->type));
   value = Coerce(value, result);
-  return requirement.Is(DeclKind::kVariable) ? value : NewNode(NodeKind::kReturn, loc, Void(), {value});
+  return requirement.Is(DeclKind::kVariable) ? value
+                                             : NewNode(NodeKind::kReturn, loc, Void(), {value});
 }
 
-void Checker::FailWitness(Decl& origin, const Found& requirement, const FoundList& candidates, const std::string& reason) {
+void Checker::FailWitness(Decl& origin, const Found& requirement, const FoundList& candidates,
+                          const std::string& reason) {
   Decl& named = IsAccessor(*requirement.decl) ? *requirement.decl->info->parent : *requirement.decl;
   const std::string signature = Describe(named, requirement.args);
   // A member that comes close is the likely mistake.
   const bool is_close = candidates.size() == 1 && candidates[0].decl->info->parent == &origin;
-  Diagnostic& error = diagnostics_.Error(is_close ? candidates[0].decl->loc : origin.loc, "'$0' does not conform to '$1'",
+  Diagnostic& error = diagnostics_.Error(is_close ? candidates[0].decl->loc : origin.loc,
+                                         "'$0' does not conform to '$1'",
                                          Describe(SelfType(origin)), Describe(requirement.owner));
-  error.Note(named.loc, "'$0' is required here$1", signature, requirement.decl->Is(DeclKind::kSetter) ? ", with a setter" : "");
-  if (!reason.empty() && !candidates.empty()) error.Note(candidates[0].decl->loc, "this does not fit: $0", reason);
+  error.Note(named.loc, "'$0' is required here$1", signature,
+             requirement.decl->Is(DeclKind::kSetter) ? ", with a setter" : "");
+  if (!reason.empty() && !candidates.empty())
+    error.Note(candidates[0].decl->loc, "this does not fit: $0", reason);
 }
 
 void Checker::CheckConformances(Decl& origin) {
@@ -223,7 +262,9 @@ void Checker::CheckConformances(Decl& origin) {
     if (facet.origin != &origin || !facet.decl->Is(DeclKind::kInterface)) continue;
     // An inherited interface that the type conforms to some other way needs nothing more.
     const std::span<const Facet> all = FacetsOf(self);
-    if (const auto chosen = std::ranges::find(all, facet.type, &Facet::type); chosen != all.end() && chosen->origin != &origin) continue;
+    if (const auto chosen = std::ranges::find(all, facet.type, &Facet::type);
+        chosen != all.end() && chosen->origin != &origin)
+      continue;
     for (Decl* member : facet.decl->members) {
       if (!IsRequirement(*member)) continue;
       for (Decl* requirement : member->members.empty() ? std::span(&member, 1) : member->members) {
@@ -239,12 +280,15 @@ void Checker::CheckAssociatedType(Decl& origin, const Facet& facet, Decl& requir
   std::string why_not;
   for (const Type base : BasesOf(requirement)) {
     const Type bound = Substitute(base, facet.args);
-    if (!Conforms(chosen, bound)) why_not = absl::Substitute("'$0' does not conform to '$1'", Describe(chosen), Describe(bound));
+    if (!Conforms(chosen, bound))
+      why_not =
+          absl::Substitute("'$0' does not conform to '$1'", Describe(chosen), Describe(bound));
   }
   if (why_not.empty() && Satisfies(requirement, facet.args, &why_not)) return;
   const Decl* witness = WitnessIn(origin, facet.type, requirement).decl;
-  diagnostics_.Error(witness != nullptr && witness->info->parent == &origin ? witness->loc : origin.loc,
-                     "cannot use this as '$0': $1", requirement.name->text, why_not)
+  diagnostics_
+      .Error(witness != nullptr && witness->info->parent == &origin ? witness->loc : origin.loc,
+             "cannot use this as '$0': $1", requirement.name->text, why_not)
       .Note(requirement.loc, "it is required here");
 }
 

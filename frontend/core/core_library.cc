@@ -48,14 +48,17 @@ Heading ReadHeading(std::string_view text) {
   int depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (depth == 0 && !heading.name.empty() && (c == '(' || c == '=' || c == '[' || c == ';')) break;
+    if (depth == 0 && !heading.name.empty() && (c == '(' || c == '=' || c == '[' || c == ';'))
+      break;
     depth += c == '[' || c == '<' ? 1 : c == ']' || c == '>' ? -1 : 0;
     if (depth != 0 || !IsWordByte(c)) continue;
     size_t end = std::ranges::find_if_not(text.substr(at), IsWordByte) - text.begin();
-    if (text.substr(at, end - at) == "operator") return {text.substr(at, text.find_first_of(" (", end) - at)};
+    if (text.substr(at, end - at) == "operator")
+      return {text.substr(at, text.find_first_of(" (", end) - at)};
     const std::string_view word = text.substr(at, end - at);
     if (heading.is_type) return {word, true};
-    heading = {word, word == "struct" || word == "interface" || word == "enum" || word == "typealias" || word == "extension"};
+    heading = {word, word == "struct" || word == "interface" || word == "enum" ||
+                         word == "typealias" || word == "extension"};
     at = end - 1;
   }
   return heading;
@@ -64,7 +67,9 @@ Heading ReadHeading(std::string_view text) {
 }  // namespace
 
 CoreLibrary::CoreLibrary(const ParseContext& context, SourceManager& sources)
-    : context_(context), sources_(sources), file_(sources.AddView("<built-in>", CoreText(), {}, /*is_builtin=*/true)) {
+    : context_(context),
+      sources_(sources),
+      file_(sources.AddView("<built-in>", CoreText(), {}, /*is_builtin=*/true)) {
   entries_.reserve(512);
   for (std::string_view rest = file_.text; !rest.empty();) {
     const std::string_view declaration = TakeDeclaration(rest);
@@ -82,7 +87,8 @@ std::vector<Decl*> CoreLibrary::Take(Name name) {
   std::vector<Decl*> decls;
   for (const std::string_view text : std::exchange(entry->second.declarations, {})) {
     Decl file{.kind = DeclKind::kFile, .loc = {}};
-    ParseFile(Lex(text, file_.LocAt(text.data() - file_.text.data()), context_.names, sources_), context_, file);
+    ParseFile(Lex(text, file_.LocAt(text.data() - file_.text.data()), context_.names, sources_),
+              context_, file);
     decls.insert(decls.end(), file.members.begin(), file.members.end());
   }
   return decls;

@@ -165,14 +165,14 @@ struct RWByteAddressBuffer : __Bytes
     }
 }
 
-[__intrinsic("atomic_add")] T __atomic_add<T>(__ref T place, T value);
-[__intrinsic("atomic_min")] T __atomic_min<T>(__ref T place, T value);
-[__intrinsic("atomic_max")] T __atomic_max<T>(__ref T place, T value);
-[__intrinsic("atomic_and")] T __atomic_and<T>(__ref T place, T value);
-[__intrinsic("atomic_or")] T __atomic_or<T>(__ref T place, T value);
-[__intrinsic("atomic_xor")] T __atomic_xor<T>(__ref T place, T value);
-[__intrinsic("atomic_exchange")] T __atomic_exchange<T>(__ref T place, T value);
-[__intrinsic("atomic_compare_exchange")] T __atomic_compare_exchange<T>(__ref T place, T expected, T value);
+[__intrinsic("atomic_add")] T __atomic_add<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_min")] T __atomic_min<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_max")] T __atomic_max<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_and")] T __atomic_and<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_or")] T __atomic_or<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_xor")] T __atomic_xor<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_exchange")] T __atomic_exchange<T>(__ref T place, T value, MemoryOrder order = MemoryOrder.Relaxed);
+[__intrinsic("atomic_compare_exchange")] T __atomic_compare_exchange<T>(__ref T place, T expected, T value, MemoryOrder order = MemoryOrder.Relaxed);
 
 [__intrinsic("atomic_add")] T InterlockedAdd<T : IArithmeticAtomicable>(__ref T place, T value);
 void InterlockedAdd<T : IArithmeticAtomicable>(__ref T place, T value, out T before) { before = InterlockedAdd(place, value); }
@@ -206,38 +206,44 @@ enum MemoryOrder { Relaxed, Acquire, Release, AcquireRelease, SeqCst }
 [__builtin("atomic")]
 struct Atomic<T : IAtomicable>
 {
-    [__ref, __intrinsic("atomic_load")] T load(MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_store")] void store(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_exchange")] T exchange(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_compare_exchange")] T compareExchange(T expected, T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref] T compareExchange(T expected, T value, MemoryOrder success, MemoryOrder failure) { return compareExchange(expected, value, MemoryOrder.SeqCst); }
+    [constref, __intrinsic("atomic_load")] T load(MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_store")] void store(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_exchange")] T exchange(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_compare_exchange")] T compareExchange(T expected, T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating] T compareExchange(T expected, T value, MemoryOrder success, MemoryOrder failure) { return compareExchange(expected, value, MemoryOrder.SeqCst); }
 }
 
 extension<T : IArithmeticAtomicable> Atomic<T>
 {
-    [__ref, __intrinsic("atomic_add")] T add(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_add")] T reduceAdd(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_min")] T min(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_min")] T reduceMin(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_max")] T max(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_max")] T reduceMax(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref] T sub(T value, MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(-value) : add(-value, MemoryOrder.SeqCst); }
-    [__ref] T reduceSub(T value, MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(-value) : add(-value, MemoryOrder.SeqCst); }
+    [mutating, __intrinsic("atomic_add")] T add(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_add")] T reduceAdd(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_min")] T min(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_min")] T reduceMin(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_max")] T max(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_max")] T reduceMax(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating] T sub(T value, MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(-value) : add(-value, MemoryOrder.SeqCst); }
+    [mutating] T reduceSub(T value, MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(-value) : add(-value, MemoryOrder.SeqCst); }
 }
 
 extension<T : IBitAtomicable> Atomic<T>
 {
-    [__ref, __intrinsic("atomic_and")] T and(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_and")] T reduceAnd(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_or")] T or(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_or")] T reduceOr(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_xor")] T xor(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref, __intrinsic("atomic_xor")] T reduceXor(T value, MemoryOrder order = MemoryOrder.Relaxed);
-    [__ref] T increment(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(1)) : add(T(1), MemoryOrder.SeqCst); }
-    [__ref] T reduceInc(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(1)) : add(T(1), MemoryOrder.SeqCst); }
-    [__ref] T decrement(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(-1)) : add(T(-1), MemoryOrder.SeqCst); }
-    [__ref] T reduceDec(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(-1)) : add(T(-1), MemoryOrder.SeqCst); }
+    [mutating, __intrinsic("atomic_and")] T and(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_and")] T reduceAnd(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_or")] T or(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_or")] T reduceOr(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_xor")] T xor(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating, __intrinsic("atomic_xor")] T reduceXor(T value, MemoryOrder order = MemoryOrder.Relaxed);
+    [mutating] T increment(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(1)) : add(T(1), MemoryOrder.SeqCst); }
+    [mutating] T reduceInc(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(1)) : add(T(1), MemoryOrder.SeqCst); }
+    [mutating] T decrement(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(-1)) : add(T(-1), MemoryOrder.SeqCst); }
+    [mutating] T reduceDec(MemoryOrder order = MemoryOrder.Relaxed) { return order == MemoryOrder.Relaxed ? add(T(-1)) : add(T(-1), MemoryOrder.SeqCst); }
 }
+
+T operator+= <T : IArithmeticAtomicable>(__ref Atomic<T> place, T value) { return place.add(value) + value; }
+T operator-= <T : IArithmeticAtomicable>(__ref Atomic<T> place, T value) { return place.sub(value) - value; }
+T operator&= <T : IBitAtomicable>(__ref Atomic<T> place, T value) { return place.and(value) & value; }
+T operator|= <T : IBitAtomicable>(__ref Atomic<T> place, T value) { return place.or(value) | value; }
+T operator^= <T : IBitAtomicable>(__ref Atomic<T> place, T value) { return place.xor(value) ^ value; }
 
 [__intrinsic("fence", 1)] void GroupMemoryBarrier();
 [__intrinsic("barrier", 1)] void GroupMemoryBarrierWithGroupSync();

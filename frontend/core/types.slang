@@ -114,7 +114,18 @@ struct matrix<T = float, let R : int = 4, let C : int = 4> : IRWArray<vector<T, 
     [__intrinsic("count")] int getCount();
 }
 
-extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T, R, C> : __Numbers
+extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T, R, C> : __Numbers {}
+
+extension<T : __BuiltinLogicalType, let R : int, let C : int> matrix<T, R, C> : __Bits
+{
+    This shl(int count) { return this << T(count); }
+    This shr(int count) { return this >> T(count); }
+    This and(This other) { return This(this && other); }
+    This or(This other) { return This(this || other); }
+    This not() { return This(!this); }
+}
+
+extension<T : __BuiltinType, let R : int, let C : int> matrix<T, R, C> : IComparable
 {
     bool equals(This other) { return all(this == other); }
     bool lessThan(This other) { return all(this < other); }
@@ -160,6 +171,7 @@ void storeAligned<let alignment : int, T>(Ptr<T> pointer, T value) { *pointer = 
 [__builtin("optional")]
 struct Optional<T> : IDefaultInitializable
 {
+    [__implicit] __init<let present : bool>(Conditional<T, present> field) { this = field.get(); }
     property value : T { [__intrinsic("part", 0)] get; }
     property hasValue : bool { [__intrinsic("part", 1)] get; }
 }
@@ -169,8 +181,8 @@ struct Conditional<T, let present : bool>
 {
     T __storage[present ? 1 : 0];
     __init() {}
-    __init(T first) { set(first); }
-    __init(Optional<T> first) { set(first.value); }
+    [__implicit] __init(T first) { set(first); }
+    [__implicit] __init(Optional<T> first) { set(first.value); }
     property hasValue : bool { get { return present; } }
     property value : T { get { return __storage[0]; } }
     Optional<T> get() { return present ? Optional<T>(value) : none; }

@@ -148,17 +148,14 @@ class Lexer {
   }
 
   // In `1.xxx` and `2.0.xy` the last dot starts a swizzle.
-  bool DotBelongsToNumber(bool is_hex) const {
-    const char next = Peek(1);
-    return is_hex ? next != 'x' && next != 'r' : next != 'x' && next != 'r' && next != '.';
-  }
+  bool DotBelongsToNumber() const { return Peek(1) != 'x' && Peek(1) != 'r'; }
 
   Tok ScanNumber() {
     const bool is_hex = Peek() == '0' && (Peek(1) | 0x20) == 'x';
     bool has_dot = false;
     while (true) {
       const char c = Peek();
-      if (c == '.' && !has_dot && DotBelongsToNumber(is_hex)) {
+      if (c == '.' && !has_dot && DotBelongsToNumber()) {
         has_dot = true;
       } else if (c == '#' && has_dot && text_.substr(at_).starts_with("#INF")) {
         ++at_;

@@ -79,7 +79,8 @@ std::optional<Number> ReadInteger(const Token& token, bool is_negated, Diagnosti
   TypeKind kind = TypeKind::kU64;
   if (!is_wide && !is_unsigned && value <= std::numeric_limits<int32_t>::max() + slack) {
     kind = TypeKind::kI32;
-  } else if (!is_wide && (is_unsigned || base != 10) && value <= std::numeric_limits<uint32_t>::max()) {
+  } else if (!is_wide && (is_unsigned || base != 10) &&
+             value <= std::numeric_limits<uint32_t>::max()) {
     kind = TypeKind::kU32;
   } else if (!is_unsigned && value <= std::numeric_limits<int64_t>::max() + slack) {
     kind = TypeKind::kI64;
@@ -111,8 +112,10 @@ std::optional<Number> ReadCharacter(const Token& token, Diagnostics& diagnostics
 std::optional<Number> ReadNumber(const Token& token, Diagnostics& diagnostics, bool is_negated) {
   if (token.Is(Tok::kCharacter)) return ReadCharacter(token, diagnostics);
   const bool is_hex = absl::StartsWithIgnoreCase(token.text, "0x");
-  const bool is_float = token.text.find_first_of(is_hex ? ".pP" : ".eEfFhH") != std::string_view::npos;
-  return is_float ? ReadFloat(token, is_hex, diagnostics) : ReadInteger(token, is_negated, diagnostics);
+  const bool is_float =
+      token.text.find_first_of(is_hex ? ".pP" : ".eEfFhH") != std::string_view::npos;
+  return is_float ? ReadFloat(token, is_hex, diagnostics)
+                  : ReadInteger(token, is_negated, diagnostics);
 }
 
 std::string ReadString(const Token& token, Diagnostics& diagnostics) {

@@ -24,10 +24,11 @@ constexpr std::pair<std::string_view, Keyword> kKeywords[] = {
 
 // Modifiers that mean nothing to a compute kernel.
 constexpr std::string_view kIgnored[] = {
-    "__extern_cpp", "__global", "__prefix", "__postfix", "centroid", "dyn",      "indices",
-    "line",         "lineadj",  "linear",   "nointerpolation",       "noperspective",
-    "payload",      "point",    "primitives", "sample",  "shared",   "snorm",    "triangle",
-    "triangleadj",  "unorm",    "vertices", "dynamic_uniform", "highp", "mediump", "lowp",
+    "__extern_cpp", "__global",    "__prefix",   "__postfix", "centroid",        "dyn",
+    "indices",      "line",        "lineadj",    "linear",    "nointerpolation", "noperspective",
+    "payload",      "point",       "primitives", "sample",    "shared",          "snorm",
+    "triangle",     "triangleadj", "unorm",      "vertices",  "dynamic_uniform", "highp",
+    "mediump",      "lowp",
 };
 
 }  // namespace

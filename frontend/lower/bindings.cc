@@ -12,7 +12,8 @@ uint32_t Shifted(const Claim& claim, std::span<const BindingShift> shifts) {
   int amount = 0;
   for (const BindingShift& shift : shifts) {
     if (shift.register_class != claim.register_class) continue;
-    if (std::cmp_equal(shift.space, claim.set.value_or(0))) return claim.binding.value_or(0) + shift.shift;
+    if (std::cmp_equal(shift.space, claim.set.value_or(0)))
+      return claim.binding.value_or(0) + shift.shift;
     if (shift.space < 0) amount = shift.shift;
   }
   return claim.binding.value_or(0) + amount;
@@ -31,7 +32,9 @@ void Bind(std::span<const Claim> claims, std::span<const BindingShift> shifts, i
       taken.emplace(set, binding++);
     }
   };
-  const auto is_explicit = [](const Claim& claim) { return claim.binding || (claim.owns_set && claim.set); };
+  const auto is_explicit = [](const Claim& claim) {
+    return claim.binding || (claim.owns_set && claim.set);
+  };
   absl::flat_hash_set<uint32_t> owned;
   for (const Claim& claim : claims) {
     if (!is_explicit(claim) || claim.slots.empty()) continue;

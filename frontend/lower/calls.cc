@@ -27,22 +27,30 @@ Place FunctionLowering::Call(const Node& node) {
   const Places inputs = Inputs(node, InputsOf(callee));
   Locate(node);
   const Args args = checker_.Substitute(node.term, args_, pack_index_);
-  if (checker_.ThrownBy(callee) != nullptr) return Invoke(callee, args, inputs, program_.ResultOf(callee, args));
+  if (checker_.ThrownBy(callee) != nullptr)
+    return Invoke(callee, args, inputs, program_.ResultOf(callee, args));
   const bool is_lifted = callee.info->is_elementwise && (node.is_lifted || lanes_ > 1);
   for (const Place& input : is_lifted ? inputs : Places()) {
     const Shape shape = checker_.ShapeOf(input.type).value_or(Shape{});
     if (shape.rows != nullptr) return InvokeByRow(callee, args, inputs, TypeOf(node), shape);
-    if (shape.columns != nullptr) return Invoke(callee, args, inputs, TypeOf(node), shape.columns->value);
+    if (shape.columns != nullptr)
+      return Invoke(callee, args, inputs, TypeOf(node), shape.columns->value);
   }
   return Invoke(callee, args, inputs, TypeOf(node));
 }
 
-Place FunctionLowering::InvokeByRow(Decl& callee, Args args, const Places& inputs, Type result, Shape shape) {
-  const auto row_of = [&](Type type) { return type->Is(Builtin::kMatrix) ? checker_.Reshape({nullptr, shape.columns}, type->args[0]) : type; };
+Place FunctionLowering::InvokeByRow(Decl& callee, Args args, const Places& inputs, Type result,
+                                    Shape shape) {
+  const auto row_of = [&](Type type) {
+    return type->Is(Builtin::kMatrix) ? checker_.Reshape({nullptr, shape.columns}, type->args[0])
+                                      : type;
+  };
   ir::Values rows;
   for (uint32_t i = 0; i < shape.rows->value; ++i) {
     Places parts;
-    for (const Place& input : inputs) parts.push_back(input.type->Is(Builtin::kMatrix) ? Part(input, i, row_of(input.type)) : input);
+    for (const Place& input : inputs)
+      parts.push_back(input.type->Is(Builtin::kMatrix) ? Part(input, i, row_of(input.type))
+                                                       : input);
     rows.push_back(Load(Invoke(callee, args, parts, row_of(result), shape.columns->value)));
   }
   return Of(result->Is(Builtin::kMatrix) ? b_.Construct(Ir(result), rows) : Zero(result), result);
@@ -50,7 +58,8 @@ Place FunctionLowering::InvokeByRow(Decl& callee, Args args, const Places& input
 
 // If a constrained generic parameter stands for an interface, the call is made at the type that an
 // argument really has.
-std::optional<Place> FunctionLowering::InvokeOpened(Decl& callee, Args args, const Places& inputs, Type result) {
+std::optional<Place> FunctionLowering::InvokeOpened(Decl& callee, Args args, const Places& inputs,
+                                                    Type result) {
   const auto declared = InputsOf(callee);
   for (uint32_t index = 0; index < args->args.size(); ++index) {
     if (!args->args[index]->is_dynamic() || !checker_.IsConstrained(callee, index)) continue;
@@ -68,27 +77,36 @@ std::optional<Place> FunctionLowering::InvokeOpened(Decl& callee, Args args, con
       return Invoke(callee, checker_.terms().List(opened), seen, result);
     };
     if (!inputs[at].type->is_dynamic()) return invoke_at(inputs[at].type);
-    return Of(Dispatch(Load(inputs[at]), inputs[at].type, result, [&](Type real) { return Load(invoke_at(real), result); }), result);
+    return Of(Dispatch(Load(inputs[at]), inputs[at].type, result,
+                       [&](Type real) { return Load(invoke_at(real), result); }),
+              result);
   }
   return std::nullopt;
 }
 
-Place FunctionLowering::Invoke(Decl& callee, Args args, const Places& inputs, Type result, uint32_t lanes) {
+Place FunctionLowering::Invoke(Decl& callee, Args args, const Places& inputs, Type result,
+                               uint32_t lanes) {
   if (args->has_error) return Of(Zero(result), result);
-  if (const std::optional<Place> opened = InvokeOpened(callee, args, inputs, result)) return *opened;
+  if (const std::optional<Place> opened = InvokeOpened(callee, args, inputs, result))
+    return *opened;
   const Found found = IsInInterface(callee) ? checker_.Witness(callee, args) : Found{&callee, args};
   if (found.decl == nullptr) return Of(Zero(result), result);
   Decl& definition = checker_.Definition(*found.decl);
   if (!definition.info->intrinsic.empty()) return Intrinsic(definition, found.args, inputs, result);
   if (!HasImplementation(definition)) {
-    return Refuse(result, IsInInterface(definition) ? absl::Substitute("cannot call '$0' with no value to give the real type", callee.name->text)
-                                                    : absl::Substitute("'$0' is declared, but has no body", callee.name->text));
+    return Refuse(result,
+                  IsInInterface(definition)
+                      ? absl::Substitute("cannot call '$0' with no value to give the real type",
+                                         callee.name->text)
+                      : absl::Substitute("'$0' is declared, but has no body", callee.name->text));
   }
   const Place outcome = InvokeDefinition(definition, found.args, inputs, lanes);
-  return result->is_dynamic() && !outcome.type->is_dynamic() ? outcome : Of(Load(outcome, result), result);
+  return result->is_dynamic() && !outcome.type->is_dynamic() ? outcome
+                                                             : Of(Load(outcome, result), result);
 }
 
-Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& inputs, uint32_t lanes) {
+Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& inputs,
+                                         uint32_t lanes) {
   Instance instance{&callee, args, {}, lanes};
   ir::Values values;
   absl::InlinedVector<std::pair<Place, Place>, 1> write_backs;
@@ -96,18 +114,21 @@ Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& 
     const Place& input = inputs[values.size()];
     Type type = checker_.Substitute(checker_.TypeOf(*parameter), args);
     if (lanes > 1) type = checker_.Reshape({nullptr, checker_.terms().Constant(lanes)}, type);
-    const bool keeps_real_type = type->is_dynamic() && !parameter->Has(kOut) && !parameter->info->is_mutated && !input.type->is_dynamic();
+    const bool keeps_real_type = type->is_dynamic() && !parameter->Has(kOut) &&
+                                 !parameter->info->is_mutated && !input.type->is_dynamic();
     if (keeps_real_type || type->is_unsized_array()) type = input.type;
     if (!parameter->Has(kOut)) {
       instance.inputs.push_back({type});
       values.push_back(Load(input, type));
       continue;
     }
-    Value pointer = Ir(input.type) == Ir(type) && input.type->is_dynamic() == type->is_dynamic() ? PointerTo(input) : Value();
+    Value pointer = Ir(input.type) == Ir(type) && input.type->is_dynamic() == type->is_dynamic()
+                        ? PointerTo(input)
+                        : Value();
     if (!pointer) {
       const Place copy = Temporary(type);
       if (parameter->Has(kIn)) Store(copy, Load(input, type));
-      write_backs.emplace_back(View(input, type), copy);
+      if (!parameter->Has(kLet)) write_backs.emplace_back(View(input, type), copy);
       pointer = copy.value;
     }
     instance.inputs.push_back({type, module_.types[b_.TypeOf(pointer)].space});

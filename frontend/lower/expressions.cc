@@ -12,7 +12,8 @@ namespace {
 // The value that `getStringHash` gives.
 uint32_t HashOf(std::string_view text) {
   uint32_t hash = 0;
-  for (const char byte : text) hash = static_cast<uint32_t>(byte) + (hash << 6) + (hash << 16) - hash;
+  for (const char byte : text)
+    hash = static_cast<uint32_t>(byte) + (hash << 6) + (hash << 16) - hash;
   return hash;
 }
 
@@ -21,14 +22,22 @@ uint32_t HashOf(std::string_view text) {
 Place FunctionLowering::Evaluate(const Node& node) {
   const Type type = TypeOf(node);
   switch (node.kind) {
-    case NodeKind::kVariable: return EvaluateVariable(node);
-    case NodeKind::kField: return Field(Evaluate(*node.operands[0]), *node.decl, type);
-    case NodeKind::kPart: return Part(Evaluate(*node.operands[0]), node.bits, type);
-    case NodeKind::kSwizzle: return Swizzle(Evaluate(*node.operands[0]), node, type);
-    case NodeKind::kIndex: return Index(node);
-    case NodeKind::kCall: return Call(node);
-    case NodeKind::kAccess: return Access(node);
-    case NodeKind::kCurrent: return *current_;
+    case NodeKind::kVariable:
+      return EvaluateVariable(node);
+    case NodeKind::kField:
+      return Field(Evaluate(*node.operands[0]), *node.decl, type);
+    case NodeKind::kPart:
+      return Part(Evaluate(*node.operands[0]), node.bits, type);
+    case NodeKind::kSwizzle:
+      return Swizzle(Evaluate(*node.operands[0]), node, type);
+    case NodeKind::kIndex:
+      return Index(node);
+    case NodeKind::kCall:
+      return Call(node);
+    case NodeKind::kAccess:
+      return Access(node);
+    case NodeKind::kCurrent:
+      return *current_;
     case NodeKind::kUnsupported:
       Locate(node);
       return Unsupported(type, node.name->text);
@@ -54,10 +63,13 @@ Place FunctionLowering::Evaluate(const Node& node) {
       Locate(node);
       if (node.operands[0]->type->Is(Builtin::kBlock)) operand.type = type;
       // Packing waits until something needs it, since what takes the value may do without.
-      if (operand.type == type || type->is_unsized_array() || (type->is_interface() && !operand.type->is_dynamic())) return operand;
+      if (operand.type == type || type->is_unsized_array() ||
+          (type->is_interface() && !operand.type->is_dynamic()))
+        return operand;
       return Of(Load(operand, type), type);
     }
-    default: return Of(Compute(node), type);
+    default:
+      return Of(Compute(node), type);
   }
 }
 
@@ -65,55 +77,78 @@ Place FunctionLowering::EvaluateVariable(const Node& node) {
   if (const auto local = locals_.find(node.decl); local != locals_.end()) return local->second;
   Locate(node);
   const Type type = TypeOf(node);
-  Found found{node.decl, node.term != nullptr ? checker_.Substitute(node.term, args_, pack_index_) : args_};
+  Found found{node.decl,
+              node.term != nullptr ? checker_.Substitute(node.term, args_, pack_index_) : args_};
   if (IsShaderParameter(*found.decl)) {
     Place place = FromParameter(program_.parameters().Find(*found.decl));
     place.type = type;
     return place;
   }
   if (found.decl->info->is_local && !found.decl->Has(kStatic | kGroupshared | kConst)) {
-    return Refuse(type, absl::Substitute("'$0' belongs to another function", found.decl->name->text));
+    return Refuse(type,
+                  absl::Substitute("'$0' belongs to another function", found.decl->name->text));
   }
   if (IsInInterface(*found.decl)) found = checker_.Witness(*found.decl, found.args);
   if (found.decl == nullptr) return Of(Zero(type), type);
   const Program::Static variable = program_.StaticOf(*found.decl, found.args, Here());
   const Type stored = checker_.Substitute(checker_.TypeOf(*found.decl), found.args);
   if (variable.pointer) return At(variable.pointer, stored);
-  return Of(Convert(variable.constant ? variable.constant : b_.Call(variable.initializer, {}), stored, type), type);
+  return Of(Convert(variable.constant ? variable.constant : b_.Call(variable.initializer, {}),
+                    stored, type),
+            type);
 }
 
 ir::Value FunctionLowering::Compute(const Node& node) {
   const Type type = TypeOf(node);
   switch (node.kind) {
     case NodeKind::kError:
-    case NodeKind::kZero: return Zero(type);
-    case NodeKind::kDefault: return Default(type);
-    case NodeKind::kString: return module_.U32(HashOf(node.name->text));
+    case NodeKind::kZero:
+      return Zero(type);
+    case NodeKind::kDefault:
+      return Default(type);
+    case NodeKind::kString:
+      return module_.U32(HashOf(node.name->text));
     case NodeKind::kLiteral:
-      return ir::IsFloat(node.type->scalar) ? module_.Real(Ir(type), std::bit_cast<double>(node.bits)) : module_.Integer(Ir(type), static_cast<int64_t>(node.bits));
+      return ir::IsFloat(node.type->scalar)
+                 ? module_.Real(Ir(type), std::bit_cast<double>(node.bits))
+                 : module_.Integer(Ir(type), static_cast<int64_t>(node.bits));
     case NodeKind::kTerm: {
       const Term* value = checker_.Substitute(node.term, args_, pack_index_);
       if (value->Is(TermKind::kConstant)) return module_.Integer(Ir(type), value->value);
       ir::Values parts;
-      for (const Term* element : value->args) parts.push_back(module_.Integer(Ir(type->args.empty() ? type : type->args[0]), element->value));
+      for (const Term* element : value->args)
+        parts.push_back(
+            module_.Integer(Ir(type->args.empty() ? type : type->args[0]), element->value));
       Locate(node);
-      return value->Is(TermKind::kPack) ? b_.Construct(Ir(type), parts) : Refuse(type, absl::Substitute("'$0' cannot be worked out", checker_.Describe(value))).value;
+      return value->Is(TermKind::kPack) ? b_.Construct(Ir(type), parts)
+                                        : Refuse(type, absl::Substitute("'$0' cannot be worked out",
+                                                                        checker_.Describe(value)))
+                                              .value;
     }
     case NodeKind::kUnary: {
       const Value operand = Lower(*node.operands[0]);
       Locate(node);
-      const bool is_float = ir::IsFloat(module_.types.ScalarKind(b_.TypeOf(Components(operand)[0])));
-      return Elementwise(node.op == Tok::kMinus || is_float ? ir::Op::kNeg : ir::Op::kNot, Ir(type), {&operand, 1});
+      const bool is_float =
+          ir::IsFloat(module_.types.ScalarKind(b_.TypeOf(Components(operand)[0])));
+      return Elementwise(node.op == Tok::kMinus || is_float ? ir::Op::kNeg : ir::Op::kNot, Ir(type),
+                         {&operand, 1});
     }
-    case NodeKind::kBinary: return Binary(node);
+    case NodeKind::kBinary:
+      return Binary(node);
     case NodeKind::kLogical:
-    case NodeKind::kConditional: return Conditional(node);
-    case NodeKind::kAssign: return Assign(node);
-    case NodeKind::kConstruct: return Construct(node);
-    case NodeKind::kAddressOf: return AddressOf(node);
-    case NodeKind::kTry: return Try(node);
+    case NodeKind::kConditional:
+      return Conditional(node);
+    case NodeKind::kAssign:
+      return Assign(node);
+    case NodeKind::kConstruct:
+      return Construct(node);
+    case NodeKind::kAddressOf:
+      return AddressOf(node);
+    case NodeKind::kTry:
+      return Try(node);
     case NodeKind::kIs:
-    case NodeKind::kAs: return TypeTest(node);
+    case NodeKind::kAs:
+      return TypeTest(node);
     case NodeKind::kClosure:
     case NodeKind::kPack:
     case NodeKind::kExpand: {
@@ -121,12 +156,14 @@ ir::Value FunctionLowering::Compute(const Node& node) {
       AppendPack(node, parts);
       return b_.Construct(Ir(type), parts);
     }
-    default: ARGOT_UNREACHABLE("an unchecked expression");
+    default:
+      ARGOT_UNREACHABLE("an unchecked expression");
   }
 }
 
 // Applies `op` to scalars or vectors, or to matrices row by row.
-ir::Value FunctionLowering::Elementwise(ir::Op op, ir::TypeId result, std::span<const Value> operands) {
+ir::Value FunctionLowering::Elementwise(ir::Op op, ir::TypeId result,
+                                        std::span<const Value> operands) {
   if (module_.types.kind(result) != ir::TypeKind::kArray) return b_.Emit(op, result, operands);
   ir::Values rows(module_.types[result].count);
   for (uint32_t i = 0; i < rows.size(); ++i) {
@@ -140,7 +177,10 @@ ir::Value FunctionLowering::Elementwise(ir::Op op, ir::TypeId result, std::span<
 ir::Value FunctionLowering::Binary(const Node& node) {
   // The left side of a long chain is walked in a loop, not on the stack.
   absl::InlinedVector<const Node*, 8> chain = {&node};
-  const auto passes_on = [](const Node* link) { return link->Is(NodeKind::kBinary) || (link->Is(NodeKind::kConvert) && link->operands[0]->Is(NodeKind::kBinary)); };
+  const auto passes_on = [](const Node* link) {
+    return link->Is(NodeKind::kBinary) ||
+           (link->Is(NodeKind::kConvert) && link->operands[0]->Is(NodeKind::kBinary));
+  };
   while (passes_on(chain.back()->operands[0])) chain.push_back(chain.back()->operands[0]);
   Value left = Lower(*chain.back()->operands[0]);
   for (const Node* link : std::views::reverse(chain)) {
@@ -151,7 +191,17 @@ ir::Value FunctionLowering::Binary(const Node& node) {
     const Value right = Lower(*link->operands[1]);
     Locate(*link);
     const auto [op, swaps] = BinaryOpcode(link->op);
-    left = Arithmetic(op, Ir(TypeOf(*link)), swaps ? right : left, swaps ? left : right);
+    const ir::TypeId type = Ir(TypeOf(*link));
+    const ir::TypeKind kind = module_.types.ScalarKind(type);
+    // As slangc folds it, a constant count of the width or more shifts every bit out.
+    if (link->term != nullptr && ir::IsInteger(kind) &&
+        checker_.Substitute(link->term, args_, pack_index_)->value >= ir::BitWidth(kind)) {
+      left = op == ir::Op::kShr && ir::IsSigned(kind)
+                 ? b_.Binary(op, left, module_.Integer(type, ir::BitWidth(kind) - 1))
+                 : module_.Zero(type);
+      continue;
+    }
+    left = Arithmetic(op, type, swaps ? right : left, swaps ? left : right);
   }
   return left;
 }
@@ -160,7 +210,8 @@ ir::Value FunctionLowering::Binary(const Node& node) {
 ir::Value FunctionLowering::Arithmetic(ir::Op op, ir::TypeId result, Value left, Value right) {
   const ir::Typing typing = ir::Info(op).typing;
   const ir::TypeId type = b_.TypeOf(left);
-  if (module_.types.ScalarOf(type) != ir::kBool || typing == ir::Typing::kLogic || typing == ir::Typing::kEquality) {
+  if (module_.types.ScalarOf(type) != ir::kBool || typing == ir::Typing::kLogic ||
+      typing == ir::Typing::kEquality) {
     return Elementwise(op, result, ir::Values{left, right});
   }
   const ir::TypeId wide = module_.types.WithScalar(type, ir::kI32);
@@ -172,9 +223,11 @@ ir::Value FunctionLowering::Conditional(const Node& node) {
   const Value condition = Lower(*node.operands[0]);
   const auto side = [&](bool is_true) -> Value {
     if (node.Is(NodeKind::kConditional)) return Lower(*node.operands[is_true ? 1 : 2]);
-    return is_true == (node.op == Tok::kAndAnd) ? Lower(*node.operands[1]) : module_.Integer(type, is_true ? 1 : 0);
+    return is_true == (node.op == Tok::kAndAnd) ? Lower(*node.operands[1])
+                                                : module_.Integer(type, is_true ? 1 : 0);
   };
-  if (b_.TypeOf(condition) != ir::kBool) return Elementwise(ir::Op::kSelect, type, ir::Values{condition, side(true), side(false)});
+  if (b_.TypeOf(condition) != ir::kBool)
+    return Elementwise(ir::Op::kSelect, type, ir::Values{condition, side(true), side(false)});
   if (const auto known = module_.AsInteger(condition)) return side(*known != 0);
   Locate(node);
   return b_.IfElse(type, condition, [&] { return side(true); }, [&] { return side(false); });
@@ -211,7 +264,9 @@ ir::Value FunctionLowering::Construct(const Node& node) {
   Locate(node);
   if (is_numeric) return FromComponents(id, parts);
   const uint32_t count = module_.types.PartCount(id);
-  if (parts.size() > count) return Refuse(type, absl::Substitute("too many values for '$0'", checker_.Describe(type))).value;
+  if (parts.size() > count)
+    return Refuse(type, absl::Substitute("too many values for '$0'", checker_.Describe(type)))
+        .value;
   if (parts.size() < count) parts.resize(count, Default(type->args[0]));
   return b_.Construct(id, parts);
 }
@@ -239,7 +294,8 @@ void FunctionLowering::AppendPack(const Node& node, ir::Values& out) {
   if (node.Is(NodeKind::kExpand)) {
     const int outer = pack_index_;
     const auto count = std::ssize(checker_.Substitute(node.term, args_)->args);
-    for (pack_index_ = 0; pack_index_ < count; ++pack_index_) out.push_back(Lower(*node.operands[0]));
+    for (pack_index_ = 0; pack_index_ < count; ++pack_index_)
+      out.push_back(Lower(*node.operands[0]));
     pack_index_ = outer;
     return;
   }
@@ -249,7 +305,8 @@ void FunctionLowering::AppendPack(const Node& node, ir::Values& out) {
       out.push_back(value);
       continue;
     }
-    for (uint32_t i = 0; i < module_.types.PartCount(b_.TypeOf(value)); ++i) out.push_back(b_.Extract(value, i));
+    for (uint32_t i = 0; i < module_.types.PartCount(b_.TypeOf(value)); ++i)
+      out.push_back(b_.Extract(value, i));
   }
 }
 

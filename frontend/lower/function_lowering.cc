@@ -24,13 +24,21 @@ constexpr SystemValue kSystemValues[] = {
 
 }  // namespace
 
-FunctionLowering::FunctionLowering(Program& program, ir::Function& function, Args args, SourceLoc use)
-    : program_(program), checker_(program.checker()), module_(program.module()), types_(program.types()),
-      b_(module_, function), args_(args), use_(use) {}
+FunctionLowering::FunctionLowering(Program& program, ir::Function& function, Args args,
+                                   SourceLoc use)
+    : program_(program),
+      checker_(program.checker()),
+      module_(program.module()),
+      types_(program.types()),
+      b_(module_, function),
+      args_(args),
+      use_(use) {}
 
 Type FunctionLowering::Concrete(Type type) {
   type = checker_.Substitute(type, args_, pack_index_);
-  return lanes_ > 1 && type->Is(Builtin::kScalar) ? checker_.Reshape({nullptr, checker_.terms().Constant(lanes_)}, type) : type;
+  return lanes_ > 1 && type->Is(Builtin::kScalar)
+             ? checker_.Reshape({nullptr, checker_.terms().Constant(lanes_)}, type)
+             : type;
 }
 
 void FunctionLowering::Locate(const Node& node) {
@@ -46,7 +54,9 @@ Place FunctionLowering::Refuse(Type type, std::string_view message) {
   return Of(zero, type);
 }
 
-Place FunctionLowering::Unsupported(Type type, std::string_view what) { return Refuse(type, absl::StrCat(what, " is not supported")); }
+Place FunctionLowering::Unsupported(Type type, std::string_view what) {
+  return Refuse(type, absl::StrCat(what, " is not supported"));
+}
 
 void FunctionLowering::LowerBody(const Instance& instance) {
   Decl& decl = *(decl_ = instance.decl);
@@ -59,7 +69,8 @@ void FunctionLowering::LowerBody(const Instance& instance) {
   for (size_t i = 0; Decl* input : InputsOf(decl)) {
     const Value value = b_.function().params()[i];
     const Type type = instance.inputs[i++].type;
-    input->Has(kOut) ? void(locals_.insert_or_assign(input, At(value, type))) : Bind(*input, Of(value, type));
+    input->Has(kOut) ? void(locals_.insert_or_assign(input, At(value, type)))
+                     : Bind(*input, Of(value, type));
   }
   if (decl.Is(DeclKind::kConstructor)) {
     const Type type = Concrete(checker_.TypeOf(decl));
@@ -67,7 +78,8 @@ void FunctionLowering::LowerBody(const Instance& instance) {
     const Place self = Temporary(type);
     Store(self, defaults != nullptr ? Lower(*defaults) : Zero(type));
     locals_.insert_or_assign(decl.info->self, self);
-  } else if (const Decl* closure = ContainerOf(decl); closure != nullptr && closure->info->is_closure) {
+  } else if (const Decl* closure = ContainerOf(decl);
+             closure != nullptr && closure->info->is_closure) {
     const Place self = locals_.at(decl.info->self);
     for (const Decl* captured : closure->info->captures) {
       const uint32_t slot = checker_.StorageOf(*self.type->decl).positions.at(captured).slot;
@@ -106,7 +118,8 @@ void FunctionLowering::LowerEntryPoint(Decl& function, std::span<Decl* const> un
     instance.inputs.push_back({input.type});
     values.push_back(input.value);
   }
-  if (!HasImplementation(*instance.decl)) Refuse(checker_.Scalar(ir::TypeKind::kVoid), "the entry point has no body");
+  if (!HasImplementation(*instance.decl))
+    Refuse(checker_.Scalar(ir::TypeKind::kVoid), "the entry point has no body");
   const ir::FunctionId body = program_.Request(instance, function.loc);
   module_[body].inlining = ir::Inlining::kAlways;
   b_.Call(body, values);
@@ -115,25 +128,34 @@ void FunctionLowering::LowerEntryPoint(Decl& function, std::span<Decl* const> un
 
 Place FunctionLowering::ReadSystemValue(Decl& variable, Type type) {
   if (variable.semantic == nullptr) {
-    if (!type->is_plain_struct()) return Refuse(type, absl::StrCat("'", variable.name->text, "' stands among system values, so it needs a semantic"));
+    if (!type->is_plain_struct())
+      return Refuse(type, absl::StrCat("'", variable.name->text,
+                                       "' stands among system values, so it needs a semantic"));
     ir::Values parts;
     for (const Storage::Slot& slot : checker_.StorageOf(*type->decl).slots) {
       const Type part = types_.PartsOf(type)[parts.size()];
-      parts.push_back(slot.field != nullptr ? ReadSystemValue(*slot.field, part).value : Zero(part));
+      parts.push_back(slot.field != nullptr ? ReadSystemValue(*slot.field, part).value
+                                            : Zero(part));
     }
     return Of(b_.Construct(Ir(type), parts), type);
   }
   const std::string_view name = variable.semantic->text;
-  const SystemValue* known = std::ranges::find_if(kSystemValues, [&](const SystemValue& value) { return absl::EqualsIgnoreCase(value.name, name); });
-  if (known == std::end(kSystemValues)) return Refuse(type, absl::StrCat("'", name, "' is not an input of a compute kernel"));
+  const SystemValue* known = std::ranges::find_if(kSystemValues, [&](const SystemValue& value) {
+    return absl::EqualsIgnoreCase(value.name, name);
+  });
+  if (known == std::end(kSystemValues))
+    return Refuse(type, absl::StrCat("'", name, "' is not an input of a compute kernel"));
   const bool has_axes = ir::Info(known->op).immediate == ir::Immediate::kAxis;
   const ir::TypeId id = Ir(type);
   const uint32_t count = module_.types.Components(id);
   if (!ir::IsInteger(module_.types.ScalarKind(id)) || count > (has_axes ? 3 : 1)) {
-    return Refuse(type, absl::StrCat("'", name, "' is ", has_axes ? "one to three integers" : "an integer", ", not '", checker_.Describe(type), "'"));
+    return Refuse(
+        type, absl::StrCat("'", name, "' is ", has_axes ? "one to three integers" : "an integer",
+                           ", not '", checker_.Describe(type), "'"));
   }
   ir::Values parts;
-  for (uint32_t axis = 0; axis < count; ++axis) parts.push_back(b_.Convert(module_.types.ScalarOf(id), b_.Emit(known->op, ir::kU32, {}, axis)));
+  for (uint32_t axis = 0; axis < count; ++axis)
+    parts.push_back(b_.Convert(module_.types.ScalarOf(id), b_.Emit(known->op, ir::kU32, {}, axis)));
   return Of(b_.Construct(id, parts), type);
 }
 

@@ -60,7 +60,7 @@ class FunctionLowering {
   using Value = ir::Value;
   struct Target {
     ir::InstId construct;
-    size_t defers;  // How many were pending on entering it.
+    size_t defers;     // How many were pending on entering it.
     Value error = {};  // A catch's variable.
   };
 
@@ -112,7 +112,9 @@ class FunctionLowering {
   static Place At(Value pointer, Type type) { return {Place::Kind::kPointer, type, pointer}; }
   Place Inside(Place::Kind kind, Type type, const Place& base);
   Place Temporary(Type type) { return At(b_.Var(Ir(type)), type); }
-  Place Snapshot(const Place& place) { return place.kind == Place::Kind::kParameter ? place : Of(Load(place), place.type); }
+  Place Snapshot(const Place& place) {
+    return place.kind == Place::Kind::kParameter ? place : Of(Load(place), place.type);
+  }
   Place FromParameter(const Parameter& parameter);
   Place Part(const Place& whole, uint32_t index, Type type);
   Place Field(const Place& whole, const Decl& field, Type type);
@@ -122,7 +124,9 @@ class FunctionLowering {
   Place Component(const Place& whole, uint32_t index, Type type);
   Place Access(const Node& node);
   Place Reference(const Place& access, Decl& accessor);
-  Place View(const Place& place, Type type) { return place.type == type ? place : Inside(Place::Kind::kView, type, place); }
+  Place View(const Place& place, Type type) {
+    return place.type == type ? place : Inside(Place::Kind::kView, type, place);
+  }
   Value Load(const Place& place, Type as) { return Convert(Load(place), place.type, as); }
   Value Load(const Place& place);
   void Store(const Place& place, Value value);

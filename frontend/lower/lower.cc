@@ -12,22 +12,27 @@ namespace {
 constexpr int kMaxRounds = 64;
 
 bool HasSystemValue(Checker& checker, Decl& variable, Args args) {
-  if (variable.semantic != nullptr) return absl::StartsWithIgnoreCase(variable.semantic->text, "SV_");
+  if (variable.semantic != nullptr)
+    return absl::StartsWithIgnoreCase(variable.semantic->text, "SV_");
   const Type type = checker.Substitute(checker.TypeOf(variable), args);
-  return type->is_plain_struct() && std::ranges::any_of(checker.StorageOf(*type->decl).fields, [&](Decl* field) {
+  return type->is_plain_struct() &&
+         std::ranges::any_of(checker.StorageOf(*type->decl).fields, [&](Decl* field) {
            return HasSystemValue(checker, *field, checker.ArgsOf(type));
          });
 }
 
-void ReadSizes(Checker& checker, const EntryRequest& request, ir::EntryPoint& entry, Diagnostics& diagnostics) {
+void ReadSizes(Checker& checker, const EntryRequest& request, ir::EntryPoint& entry,
+               Diagnostics& diagnostics) {
   constexpr int64_t kMaxSize = 1 << 16;
   for (const Attribute& attribute : request.function->attributes) {
     const bool is_group = absl::EqualsIgnoreCase(attribute.name, "numthreads");
     if (!is_group && attribute.name != "WaveSize") continue;
     for (size_t i = 0; i < attribute.arguments.size() && (is_group || i == 0); ++i) {
-      const Term* size = checker.Substitute(checker.AttributeConstant(*request.function, *attribute.arguments[i]), request.args);
+      const Term* size = checker.Substitute(
+          checker.AttributeConstant(*request.function, *attribute.arguments[i]), request.args);
       if (size->value < 1 || size->value > kMaxSize) {
-        diagnostics.Error(attribute.arguments[i]->loc, "this size must be from 1 to $0, not $1", kMaxSize, checker.Describe(size));
+        diagnostics.Error(attribute.arguments[i]->loc, "this size must be from 1 to $0, not $1",
+                          kMaxSize, checker.Describe(size));
       }
       (is_group ? entry.group_size[i] : entry.wave_size) = size->value;
     }
@@ -42,7 +47,8 @@ void LowerRound(Program& program, const LowerRequest& request) {
     Decl& decl = *entry.function;
     std::vector<Decl*> uniforms;
     for (Decl* parameter : decl.parameters) {
-      if (parameter->Has(kUniform) || !HasSystemValue(program.checker(), *parameter, entry.args)) uniforms.push_back(parameter);
+      if (parameter->Has(kUniform) || !HasSystemValue(program.checker(), *parameter, entry.args))
+        uniforms.push_back(parameter);
     }
     program.parameters().AddEntryPoint(decl.name->text, uniforms, entry.args);
     ir::Function body;
@@ -63,7 +69,8 @@ void LowerRound(Program& program, const LowerRequest& request) {
       ir::Function outer = module[bodies[i]].EmptyCopy();
       ir::Builder builder(module, outer);
       builder.set_loc(outer.loc);
-      for (const auto& [global, initializer] : initializers) builder.Store(global, builder.Call(initializer, {}));
+      for (const auto& [global, initializer] : initializers)
+        builder.Store(global, builder.Call(initializer, {}));
       builder.Call(bodies[i], {});
       builder.Return();
       entry.function = module.AddFunction(std::move(outer));
@@ -74,13 +81,17 @@ void LowerRound(Program& program, const LowerRequest& request) {
 }
 
 Type TypeFor(Checker& checker, const ir::TypeTable& types, ir::TypeId id) {
+  if (types.kind(id) == ir::TypeKind::kBuffer)
+    return checker.CoreType(types[id].writable ? "RWByteAddressBuffer" : "ByteAddressBuffer");
   const uint32_t count = types.Components(id);
-  return checker.Reshape({nullptr, count == 1 ? nullptr : checker.terms().Constant(count)}, checker.Scalar(types.ScalarKind(id)));
+  return checker.Reshape({nullptr, count == 1 ? nullptr : checker.terms().Constant(count)},
+                         checker.Scalar(types.ScalarKind(id)));
 }
 
 }  // namespace
 
-std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request, Diagnostics& diagnostics) {
+std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
+                                Diagnostics& diagnostics) {
   Conformers conformers;
   for (int round = 0; round < kMaxRounds; ++round) {
     ir::Module module;
@@ -95,11 +106,13 @@ std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request, D
     }
     return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(module));
   }
-  diagnostics.Error(request.entry_points[0].function->loc, "the program keeps putting new types into interface-typed values");
+  diagnostics.Error(request.entry_points[0].function->loc,
+                    "the program keeps putting new types into interface-typed values");
   return std::nullopt;
 }
 
-ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name, std::span<const ir::TypeId> parameters) {
+ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name,
+                                 std::span<const ir::TypeId> parameters) {
   Terms types;
   for (const ir::TypeId id : parameters) types.push_back(TypeFor(checker, module.types, id));
   Instance instance{};

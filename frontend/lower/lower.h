@@ -24,7 +24,8 @@ struct LowerRequest {
 };
 
 // Instantiates what the entry points reach, each instance once, as IR with no generics.
-std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request, Diagnostics& diagnostics);
+std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
+                                Diagnostics& diagnostics);
 
 // See ir::Library.
 ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name,

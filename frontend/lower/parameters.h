@@ -34,7 +34,8 @@ struct Parameter {
 // Splits what the host supplies into a global for each resource and for each block of plain data.
 class Parameters {
  public:
-  Parameters(Checker& checker, ir::Module& module, TypeMap& types) : checker_(checker), module_(module), types_(types) {}
+  Parameters(Checker& checker, ir::Module& module, TypeMap& types)
+      : checker_(checker), module_(module), types_(types) {}
 
   void AddFileScope(std::span<const Unit* const> units);
   // `uniforms` are those parameters of an entry point that the host supplies.
@@ -63,6 +64,8 @@ class Parameters {
   size_t AddClaim(Decl* variable);
   bool IsPlainData(Type type);
   bool HasPlainData(Type type);
+  bool IsHandle(Type type);
+  void AddSpecializationConstants(std::span<Decl* const> constants);
 
   Checker& checker_;
   ir::Module& module_;
@@ -72,6 +75,8 @@ class Parameters {
   absl::flat_hash_map<const Decl*, const Parameter*> by_decl_;
   absl::flat_hash_map<Type, bool> is_plain_;
   std::vector<Claim> claims_;
+  // The sampler of a combined texture and sampler, and the texture whose binding it shares.
+  std::vector<std::pair<ir::GlobalId, ir::GlobalId>> combined_;
 };
 
 }  // namespace argot::frontend

@@ -14,11 +14,15 @@ Place FunctionLowering::Inside(Kind kind, Type type, const Place& base) {
 
 Place FunctionLowering::FromParameter(const Parameter& parameter) {
   switch (parameter.kind) {
-    case Parameter::Kind::kResource: return Of(parameter.global, parameter.type);
-    case Parameter::Kind::kParts: return {.kind = Kind::kParameter, .type = parameter.type, .parameter = &parameter};
+    case Parameter::Kind::kResource:
+      return Of(parameter.global, parameter.type);
+    case Parameter::Kind::kParts:
+      return {.kind = Kind::kParameter, .type = parameter.type, .parameter = &parameter};
     case Parameter::Kind::kUnsupported:
-      return Unsupported(parameter.type, absl::StrCat("a shader parameter of type '", checker_.Describe(parameter.type), "'"));
-    case Parameter::Kind::kData: break;
+      return Unsupported(parameter.type, absl::StrCat("a shader parameter of type '",
+                                                      checker_.Describe(parameter.type), "'"));
+    case Parameter::Kind::kData:
+      break;
   }
   Value pointer = parameter.global;
   for (const uint32_t field : parameter.path) pointer = b_.PartPtr(pointer, field);
@@ -27,13 +31,17 @@ Place FunctionLowering::FromParameter(const Parameter& parameter) {
 
 Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
   if (whole.kind == Kind::kValue || whole.kind == Kind::kPointer) {
-    const ir::TypeId id = whole.kind == Kind::kValue ? b_.TypeOf(whole.value) : b_.PointeeOf(whole.value);
+    const ir::TypeId id =
+        whole.kind == Kind::kValue ? b_.TypeOf(whole.value) : b_.PointeeOf(whole.value);
     // Only a type that was refused lacks the part.
-    if (ir::IsComposite(module_.types.kind(id)) && index >= module_.types.PartCount(id)) return Temporary(type);
-    return whole.kind == Kind::kValue ? Of(b_.Extract(whole.value, index), type) : At(b_.PartPtr(whole.value, index), type);
+    if (ir::IsComposite(module_.types.kind(id)) && index >= module_.types.PartCount(id))
+      return Temporary(type);
+    return whole.kind == Kind::kValue ? Of(b_.Extract(whole.value, index), type)
+                                      : At(b_.PartPtr(whole.value, index), type);
   }
   if (whole.kind == Kind::kParameter) {
-    Place part = whole.parameter->parts.empty() ? Of(Zero(type), type) : FromParameter(whole.parameter->parts[index]);
+    Place part = whole.parameter->parts.empty() ? Of(Zero(type), type)
+                                                : FromParameter(whole.parameter->parts[index]);
     part.type = type;
     return part;
   }
@@ -61,7 +69,9 @@ Place FunctionLowering::Element(const Place& whole, Value index, Type type) {
     // A constant past the end is dead code in a generic, or the program's own mistake.
     const auto known = module_.AsInteger(index);
     const uint64_t last = std::max<int64_t>(whole.type->args[1]->value, 1) - 1;
-    return At(b_.ElementPtr(whole.value, known ? module_.U32(std::min<uint64_t>(*known, last)) : index), type);
+    return At(
+        b_.ElementPtr(whole.value, known ? module_.U32(std::min<uint64_t>(*known, last)) : index),
+        type);
   }
   Place element = Inside(Kind::kElement, type, whole);
   element.value = index;
@@ -77,40 +87,55 @@ Place FunctionLowering::Index(const Node& node) {
   Locate(node);
   if (whole.type->Is(Builtin::kBuffer)) {
     const bool is_wide = module_.types[b_.TypeOf(index)].size == 8;
-    return At(b_.BufferElement(whole.value, b_.Convert(is_wide ? ir::kU64 : ir::kU32, index)), type);
+    return At(b_.BufferElement(whole.value, b_.Convert(is_wide ? ir::kU64 : ir::kU32, index)),
+              type);
   }
   if (!is_handle && !whole.type->is_unsized_array()) return Element(whole, index, type);
 
-  const bool is_device = is_handle || (whole.kind == Kind::kPointer && module_.types[b_.TypeOf(whole.value)].space == ir::AddressSpace::kDevice);
+  const bool is_device =
+      is_handle || (whole.kind == Kind::kPointer &&
+                    module_.types[b_.TypeOf(whole.value)].space == ir::AddressSpace::kDevice);
   if (!is_device) return Refuse(type, "the length of this array is not known here");
-  if (is_handle && whole.type->args[2]->value == kGroupSharedSpace) return Unsupported(type, "a pointer into groupshared memory");
+  if (is_handle && whole.type->args[2]->value == kGroupSharedSpace)
+    return Unsupported(type, "a pointer into groupshared memory");
   const std::optional<Extent> extent = checker_.ExtentOf(type);
-  const Value stride = module_.Integer(ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
+  const Value stride = module_.Integer(
+      ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
   const Value start = is_handle ? whole.value : b_.Emit(Op::kToAddress, ir::kU64, {whole.value});
-  const Value address = b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride));
+  const Value address =
+      b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride));
   if (module_.types[Ir(type)].holds_resource) return Unsupported(type, "a pointer to a resource");
-  return At(b_.Emit(Op::kFromAddress, module_.types.Pointer(ir::AddressSpace::kDevice, Ir(type)), {address}), type);
+  return At(b_.Emit(Op::kFromAddress, module_.types.Pointer(ir::AddressSpace::kDevice, Ir(type)),
+                    {address}),
+            type);
 }
 
 ir::Value FunctionLowering::AddressOf(const Node& node) {
   const Type type = TypeOf(node);
   const Place place = Evaluate(*node.operands[0]);
   Locate(node);
-  const ir::AddressSpace space = place.kind == Kind::kPointer ? module_.types[b_.TypeOf(place.value)].space : ir::AddressSpace::kFunction;
-  if (space == ir::AddressSpace::kGroup) return Unsupported(type, "a pointer into groupshared memory").value;
+  const ir::AddressSpace space = place.kind == Kind::kPointer
+                                     ? module_.types[b_.TypeOf(place.value)].space
+                                     : ir::AddressSpace::kFunction;
+  if (space == ir::AddressSpace::kGroup)
+    return Unsupported(type, "a pointer into groupshared memory").value;
   if (space != ir::AddressSpace::kDevice && space != ir::AddressSpace::kStorage) {
     return Refuse(type, "only what is in a buffer or behind a pointer has an address").value;
   }
-  return b_.IsOp(place.value, Op::kFromAddress) ? b_.function().operand(place.value.inst(), 0) : b_.Emit(Op::kToAddress, ir::kU64, {place.value});
+  return b_.IsOp(place.value, Op::kFromAddress) ? b_.function().operand(place.value.inst(), 0)
+                                                : b_.Emit(Op::kToAddress, ir::kU64, {place.value});
 }
 
 // One index of a swizzle.
 Place FunctionLowering::Component(const Place& whole, uint32_t index, Type type) {
   if (whole.type->Is(Builtin::kTuple)) return Part(whole, index, types_.PartsOf(whole.type)[index]);
   const Shape shape = checker_.ShapeOf(whole.type).value_or(Shape{type});
-  const auto within = [](uint32_t at, const Term* count) { return count == nullptr ? 0 : std::min<uint32_t>(at, count->value - 1); };
+  const auto within = [](uint32_t at, const Term* count) {
+    return count == nullptr ? 0 : std::min<uint32_t>(at, count->value - 1);
+  };
   if (shape.rows == nullptr) return Part(whole, within(index, shape.columns), shape.scalar);
-  const Place row = Part(whole, within(index / 4, shape.rows), checker_.Reshape({nullptr, shape.columns}, shape.scalar));
+  const Place row = Part(whole, within(index / 4, shape.rows),
+                         checker_.Reshape({nullptr, shape.columns}, shape.scalar));
   return Part(row, within(index % 4, shape.columns), shape.scalar);
 }
 
@@ -131,18 +156,25 @@ Place FunctionLowering::Access(const Node& node) {
     operands.push_back(is_object ? place : Snapshot(place));
   }
   Locate(node);
-  const Place access{.kind = Kind::kAccess, .type = TypeOf(node), .node = &node, .args = checker_.Substitute(node.term, args_, pack_index_), .operands = operands};
+  const Place access{.kind = Kind::kAccess,
+                     .type = TypeOf(node),
+                     .node = &node,
+                     .args = checker_.Substitute(node.term, args_, pack_index_),
+                     .operands = operands};
   return referrer != nullptr && getter == nullptr ? Reference(access, *referrer) : access;
 }
 
 // No function can return a reference, so the one place that a `ref` accessor names is taken here.
 Place FunctionLowering::Reference(const Place& access, Decl& accessor) {
-  if (!accessor.info->intrinsic.empty()) return Intrinsic(accessor, access.args, Places(access.operands.begin(), access.operands.end()), access.type);
+  if (!accessor.info->intrinsic.empty())
+    return Intrinsic(accessor, access.args, Places(access.operands.begin(), access.operands.end()),
+                     access.type);
   const Node* body = checker_.BodyOf(accessor);
   if (body == nullptr || body->operands.size() != 1 || !body->operands[0]->Is(NodeKind::kReturn)) {
     return Unsupported(access.type, "a 'ref' accessor that is more than one 'return'");
   }
-  for (size_t i = 0; const Decl* input : InputsOf(accessor)) locals_.insert_or_assign(input, access.operands[i++]);
+  for (size_t i = 0; const Decl* input : InputsOf(accessor))
+    locals_.insert_or_assign(input, access.operands[i++]);
   const Args outer = std::exchange(args_, access.args);
   const Place place = Evaluate(*body->operands[0]->operands[0]);
   args_ = outer;
@@ -151,40 +183,58 @@ Place FunctionLowering::Reference(const Place& access, Decl& accessor) {
 
 ir::Value FunctionLowering::Load(const Place& place) {
   switch (place.kind) {
-    case Kind::kValue: return place.value;
-    case Kind::kPointer: return b_.Load(place.value);
-    case Kind::kRaw: return LoadRaw(place.base->value, place.value, Ir(place.type));
-    case Kind::kPart: return Part(Snapshot(*place.base), place.index, place.type).value;
-    case Kind::kElement: return b_.ExtractAt(Load(*place.base), place.value);
-    case Kind::kBits: return LoadBits(place);
-    case Kind::kView: return Load(*place.base, place.type);
+    case Kind::kValue:
+      return place.value;
+    case Kind::kPointer:
+      return b_.Load(place.value);
+    case Kind::kRaw:
+      return LoadRaw(place.base->value, place.value, Ir(place.type));
+    case Kind::kPart:
+      return Part(Snapshot(*place.base), place.index, place.type).value;
+    case Kind::kElement:
+      return b_.ExtractAt(Load(*place.base), place.value);
+    case Kind::kBits:
+      return LoadBits(place);
+    case Kind::kView:
+      return Load(*place.base, place.type);
     case Kind::kParameter: {
       ir::Values parts;
-      for (const Parameter& part : place.parameter->parts) parts.push_back(Load(FromParameter(part)));
+      for (const Parameter& part : place.parameter->parts)
+        parts.push_back(Load(FromParameter(part)));
       return parts.empty() ? Zero(place.type) : b_.Construct(Ir(place.type), parts);
     }
     case Kind::kSwizzle: {
       const Place whole = Snapshot(*place.base);
       ir::Values parts;
-      for (const uint32_t index : *place.node->indices) parts.push_back(Load(Component(whole, index, place.type)));
+      for (const uint32_t index : *place.node->indices)
+        parts.push_back(Load(Component(whole, index, place.type)));
       return b_.Construct(Ir(place.type), parts);
     }
-    case Kind::kAccess: break;
+    case Kind::kAccess:
+      break;
   }
   Decl* getter = FindAccessor(*place.node->decl, DeclKind::kGetter);
   if (getter == nullptr) return Refuse(place.type, "this has no getter").value;
-  return Load(Invoke(*getter, place.args, Places(place.operands.begin(), place.operands.end()), place.type), place.type);
+  return Load(
+      Invoke(*getter, place.args, Places(place.operands.begin(), place.operands.end()), place.type),
+      place.type);
 }
 
 void FunctionLowering::Store(const Place& place, Value value) {
   switch (place.kind) {
     case Kind::kValue:
-    case Kind::kParameter: return;  // Only what was refused, or has no bits, is written as a value.
-    case Kind::kPointer: return b_.Store(place.value, value);
-    case Kind::kRaw: return StoreRaw(place.base->value, place.value, value);
-    case Kind::kPart: return Store(*place.base, b_.Insert(Load(*place.base), place.index, value));
-    case Kind::kBits: return Store(*place.base, MergeBits(Load(*place.base), value, place.index, place.width));
-    case Kind::kView: return Store(*place.base, Convert(value, place.type, place.base->type));
+    case Kind::kParameter:
+      return;  // Only what was refused, or has no bits, is written as a value.
+    case Kind::kPointer:
+      return b_.Store(place.value, value);
+    case Kind::kRaw:
+      return StoreRaw(place.base->value, place.value, value);
+    case Kind::kPart:
+      return Store(*place.base, b_.Insert(Load(*place.base), place.index, value));
+    case Kind::kBits:
+      return Store(*place.base, MergeBits(Load(*place.base), value, place.index, place.width));
+    case Kind::kView:
+      return Store(*place.base, Convert(value, place.type, place.base->type));
     case Kind::kElement:
     case Kind::kSwizzle: {
       // Memory is written a component at a time, since other invocations may own the rest.
@@ -194,15 +244,18 @@ void FunctionLowering::Store(const Place& place, Value value) {
       if (place.kind == Kind::kElement) {
         Store(Element(whole, place.value, place.type), value);
       } else {
-        for (uint32_t i = 0; const uint32_t index : *place.node->indices) Store(Component(whole, index, place.type), b_.Extract(value, i++));
+        for (uint32_t i = 0; const uint32_t index : *place.node->indices)
+          Store(Component(whole, index, place.type), b_.Extract(value, i++));
       }
       if (!is_direct) Store(*place.base, Load(whole));
       return;
     }
-    case Kind::kAccess: break;
+    case Kind::kAccess:
+      break;
   }
   Decl* setter = FindAccessor(*place.node->decl, DeclKind::kSetter);
-  if (setter == nullptr) return Store(Reference(place, *FindAccessor(*place.node->decl, DeclKind::kRefGetter)), value);
+  if (setter == nullptr)
+    return Store(Reference(place, *FindAccessor(*place.node->decl, DeclKind::kRefGetter)), value);
   Places inputs(place.operands.begin(), place.operands.end());
   inputs.push_back(Of(value, place.type));
   Invoke(*setter, place.args, inputs, checker_.Scalar(ir::TypeKind::kVoid));
@@ -212,27 +265,35 @@ ir::Value FunctionLowering::LoadBits(const Place& place) {
   const Value group = Load(*place.base);
   const uint32_t total = ir::BitWidth(module_.types.kind(b_.TypeOf(group)));
   const ir::TypeId type = Ir(place.type);
-  const ir::TypeId wide = ir::ScalarType(ir::IntegerKind(total, ir::IsSigned(module_.types.kind(type))));
-  const Value topmost = b_.Binary(Op::kShl, b_.Bitcast(wide, group), module_.Integer(wide, total - place.index - place.width));
+  const ir::TypeId wide =
+      ir::ScalarType(ir::IntegerKind(total, ir::IsSigned(module_.types.kind(type))));
+  const Value topmost = b_.Binary(Op::kShl, b_.Bitcast(wide, group),
+                                  module_.Integer(wide, total - place.index - place.width));
   return b_.Convert(type, b_.Binary(Op::kShr, topmost, module_.Integer(wide, total - place.width)));
 }
 
 ir::Value FunctionLowering::MergeBits(Value group, Value value, uint32_t shift, uint32_t width) {
   const ir::TypeId type = b_.TypeOf(group);
-  const Value mask = module_.Integer(type, static_cast<int64_t>(~uint64_t{0} >> (64 - width) << shift));
+  const Value mask =
+      module_.Integer(type, static_cast<int64_t>(~uint64_t{0} >> (64 - width) << shift));
   const Value moved = b_.Binary(Op::kShl, b_.Convert(type, value), module_.Integer(type, shift));
-  return b_.Binary(Op::kOr, b_.Binary(Op::kAnd, group, b_.Unary(Op::kNot, mask)), b_.Binary(Op::kAnd, moved, mask));
+  return b_.Binary(Op::kOr, b_.Binary(Op::kAnd, group, b_.Unary(Op::kNot, mask)),
+                   b_.Binary(Op::kAnd, moved, mask));
 }
 
 namespace {
 
 ir::Value RawPointer(ir::Builder& b, ir::Value buffer, ir::Value offset, ir::TypeId type) {
-  const ir::TypeId stored = b.types().ScalarOf(type) == ir::kBool ? b.types().WithScalar(type, ir::kU32) : type;
-  return b.Emit(Op::kBufferAt, b.types().Pointer(ir::AddressSpace::kStorage, stored), {buffer, offset});
+  const ir::TypeId stored =
+      b.types().ScalarOf(type) == ir::kBool ? b.types().WithScalar(type, ir::kU32) : type;
+  return b.Emit(Op::kBufferAt, b.types().Pointer(ir::AddressSpace::kStorage, stored),
+                {buffer, offset});
 }
 
 ir::Value RawOffset(ir::Builder& b, ir::Value offset, ir::TypeId type, uint32_t part) {
-  return b.Binary(Op::kAdd, offset, b.module().Integer(b.TypeOf(offset), static_cast<int64_t>(b.types().PartOffset(type, part))));
+  return b.Binary(
+      Op::kAdd, offset,
+      b.module().Integer(b.TypeOf(offset), static_cast<int64_t>(b.types().PartOffset(type, part))));
 }
 
 }  // namespace
@@ -242,9 +303,11 @@ ir::Value FunctionLowering::LoadRaw(Value buffer, Value offset, ir::TypeId type)
     program_.diagnostics().Error(Here(), "a buffer cannot hold a resource");
     return module_.Zero(type);
   }
-  if (!ir::IsAggregate(module_.types.kind(type))) return b_.Convert(type, b_.Load(RawPointer(b_, buffer, offset, type)));
+  if (!ir::IsAggregate(module_.types.kind(type)))
+    return b_.Convert(type, b_.Load(RawPointer(b_, buffer, offset, type)));
   ir::Values parts(module_.types.PartCount(type));
-  for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = LoadRaw(buffer, RawOffset(b_, offset, type, i), module_.types.PartType(type, i));
+  for (uint32_t i = 0; i < parts.size(); ++i)
+    parts[i] = LoadRaw(buffer, RawOffset(b_, offset, type, i), module_.types.PartType(type, i));
   return b_.Construct(type, parts);
 }
 
@@ -253,7 +316,8 @@ void FunctionLowering::StoreRaw(Value buffer, Value offset, Value value) {
   if (module_.types[type].holds_resource) {
     program_.diagnostics().Error(Here(), "a buffer cannot hold a resource");
   } else if (ir::IsAggregate(module_.types.kind(type))) {
-    for (uint32_t i = 0; i < module_.types.PartCount(type); ++i) StoreRaw(buffer, RawOffset(b_, offset, type, i), b_.Extract(value, i));
+    for (uint32_t i = 0; i < module_.types.PartCount(type); ++i)
+      StoreRaw(buffer, RawOffset(b_, offset, type, i), b_.Extract(value, i));
   } else {
     const Value pointer = RawPointer(b_, buffer, offset, type);
     b_.Store(pointer, b_.Convert(b_.PointeeOf(pointer), value));
@@ -265,8 +329,10 @@ ir::Value FunctionLowering::PointerTo(const Place& place) {
   if (place.kind == Kind::kPointer) return place.value;
   const ir::TypeKind scalar = module_.types.ScalarKind(Ir(place.type));
   const bool is_number = ir::IsInteger(scalar) || ir::IsFloat(scalar);
-  if (place.kind == Kind::kRaw && is_number) return RawPointer(b_, place.base->value, place.value, Ir(place.type));
-  Decl* referrer = place.kind == Kind::kAccess ? FindAccessor(*place.node->decl, DeclKind::kRefGetter) : nullptr;
+  if (place.kind == Kind::kRaw && is_number)
+    return RawPointer(b_, place.base->value, place.value, Ir(place.type));
+  Decl* referrer =
+      place.kind == Kind::kAccess ? FindAccessor(*place.node->decl, DeclKind::kRefGetter) : nullptr;
   return referrer != nullptr ? PointerTo(Reference(place, *referrer)) : Value();
 }
 

@@ -13,14 +13,18 @@ constexpr size_t kMaxInstances = 1'000'000;
 std::string NameOf(const Decl& decl) {
   const Decl* container = ContainerOf(decl);
   const std::string own = decl.name != nullptr ? decl.name->text : "";
-  return container != nullptr && container->name != nullptr ? absl::StrCat(container->name->text, ".", own) : own;
+  return container != nullptr && container->name != nullptr
+             ? absl::StrCat(container->name->text, ".", own)
+             : own;
 }
 
 ir::Inlining InliningOf(const Decl& decl) {
   if (decl.FindAttribute("noinline") != nullptr) return ir::Inlining::kNever;
   const bool is_wrapper = decl.info->is_synthesized && decl.body == nullptr;
-  const bool is_forced = decl.FindAttribute("ForceInline") != nullptr || decl.FindAttribute("__unsafeForceInlineEarly") != nullptr;
-  return decl.info->unit->is_core || is_wrapper || is_forced ? ir::Inlining::kAlways : ir::Inlining::kDefault;
+  const bool is_forced = decl.FindAttribute("ForceInline") != nullptr ||
+                         decl.FindAttribute("__unsafeForceInlineEarly") != nullptr;
+  return decl.info->unit->is_core || is_wrapper || is_forced ? ir::Inlining::kAlways
+                                                             : ir::Inlining::kDefault;
 }
 
 }  // namespace
@@ -32,15 +36,23 @@ absl::InlinedVector<Decl*, 4> InputsOf(const Decl& callable) {
   return inputs;
 }
 
-Program::Program(Checker& checker, ir::Module& module, Conformers& conformers, Diagnostics& diagnostics)
-    : checker_(checker), module_(module), diagnostics_(diagnostics), types_(checker, module, conformers, diagnostics),
+Program::Program(Checker& checker, ir::Module& module, Conformers& conformers,
+                 Diagnostics& diagnostics)
+    : checker_(checker),
+      module_(module),
+      diagnostics_(diagnostics),
+      types_(checker, module, conformers, diagnostics),
       parameters_(checker, module, types_) {}
 
 Type Program::ResultOf(Decl& callable, Args args, uint32_t lanes) {
   Type result = checker_.Substitute(checker_.TypeOf(callable), args);
-  if (lanes > 1 && result->Is(Builtin::kScalar)) result = checker_.Reshape({nullptr, checker_.terms().Constant(lanes)}, result);
+  if (lanes > 1 && result->Is(Builtin::kScalar))
+    result = checker_.Reshape({nullptr, checker_.terms().Constant(lanes)}, result);
   const Type thrown = checker_.ThrownBy(callable);
-  return thrown == nullptr ? result : checker_.terms().Pack(Terms{checker_.Scalar(ir::TypeKind::kBool), result, checker_.Substitute(thrown, args)});
+  return thrown == nullptr
+             ? result
+             : checker_.terms().Pack(Terms{checker_.Scalar(ir::TypeKind::kBool), result,
+                                           checker_.Substitute(thrown, args)});
 }
 
 ir::FunctionId Program::Request(const Instance& instance, SourceLoc use) {
@@ -66,18 +78,22 @@ void Program::Drain() {
   for (; !pending_.empty(); pending_.pop_front()) {
     const Pending& next = pending_.front();
     if (instances_.size() > kMaxInstances) {
-      diagnostics_.Error(next.use, "the program needs more than $0 instances of functions", kMaxInstances);
+      diagnostics_.Error(next.use, "the program needs more than $0 instances of functions",
+                         kMaxInstances);
       return pending_.clear();
     }
-    FunctionLowering(*this, module_[next.id], next.instance.args, next.use).LowerBody(next.instance);
+    FunctionLowering(*this, module_[next.id], next.instance.args, next.use)
+        .LowerBody(next.instance);
   }
 }
 
 Program::Static Program::StaticOf(Decl& variable, Args args, SourceLoc use) {
   if (const auto [known, is_new] = statics_.try_emplace({&variable, args}); !is_new) {
-    if (known->second.pointer || known->second.constant || known->second.initializer) return known->second;
+    if (known->second.pointer || known->second.constant || known->second.initializer)
+      return known->second;
     diagnostics_.Error(variable.loc, "'$0' is defined in terms of itself", variable.name->text);
-    return {.constant = module_.Zero(types_.Of(checker_.Substitute(checker_.TypeOf(variable), args), use))};
+    return {.constant =
+                module_.Zero(types_.Of(checker_.Substitute(checker_.TypeOf(variable), args), use))};
   }
   const Static made = MakeStatic(variable, args, use);
   return statics_[{&variable, args}] = made;
@@ -89,14 +105,17 @@ Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
   const bool is_shared = variable.Has(kGroupshared);
   const bool is_constant = variable.Has(kConst | kLet) && !is_shared;
   Node* initializer = checker_.BodyOf(variable);
-  if (initializer == nullptr && is_constant) diagnostics_.Error(use, "nothing gives the constant '$0' a value", variable.name->text);
-  if (initializer != nullptr && is_shared) diagnostics_.Error(variable.loc, "a groupshared variable cannot have an initializer");
+  if (initializer == nullptr && is_constant)
+    diagnostics_.Error(use, "nothing gives the constant '$0' a value", variable.name->text);
+  if (initializer != nullptr && is_shared)
+    diagnostics_.Error(variable.loc, "a groupshared variable cannot have an initializer");
   if (initializer == nullptr && !is_shared) initializer = checker_.DefaultOf(type);
 
   // The initializer is tried as a function of its own, which often folds to a constant.
   Static result;
   ir::Value value = module_.Zero(id);
-  const bool is_guarded = variable.info->is_local && !is_constant && initializer != nullptr && !initializer->Is(NodeKind::kLiteral);
+  const bool is_guarded = variable.info->is_local && !is_constant && initializer != nullptr &&
+                          !initializer->Is(NodeKind::kLiteral);
   if (initializer != nullptr && !is_shared && !is_guarded) {
     ir::Function function;
     function.name = NameOf(variable);
@@ -110,10 +129,15 @@ Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
     return result;
   }
   const auto add = [&](std::string name, ir::TypeId held, ir::ConstantId first) {
-    return module_.globals.Add({.name = std::move(name), .type = module_.types.Pointer(is_shared ? ir::AddressSpace::kGroup : ir::AddressSpace::kPrivate, held),
-                                .initializer = first, .loc = variable.loc});
+    return module_.globals.Add(
+        {.name = std::move(name),
+         .type = module_.types.Pointer(
+             is_shared ? ir::AddressSpace::kGroup : ir::AddressSpace::kPrivate, held),
+         .initializer = first,
+         .loc = variable.loc});
   };
-  result.pointer = add(NameOf(variable), id, value.is_constant() && !is_shared ? value.constant() : ir::ConstantId());
+  result.pointer = add(NameOf(variable), id,
+                       value.is_constant() && !is_shared ? value.constant() : ir::ConstantId());
   if (is_guarded) result.guard = add(NameOf(variable) + ".ready", ir::kBool, module_.Bool(false));
   if (result.initializer) initializers_[result.pointer.global()] = result.initializer;
   return result;
@@ -147,7 +171,9 @@ bool Program::CheckCallGraph() {
       if (progress[call.imm] == Progress::kNotStarted) {
         enter(call.callee());
       } else if (progress[call.imm] == Progress::kStarted) {
-        diagnostics_.Error(call.loc ? call.loc : module_[call.callee()].loc, "'$0' calls itself; recursion is not supported", module_[call.callee()].name);
+        diagnostics_.Error(call.loc ? call.loc : module_[call.callee()].loc,
+                           "'$0' calls itself; recursion is not supported",
+                           module_[call.callee()].name);
         return false;
       }
     }
@@ -155,11 +181,13 @@ bool Program::CheckCallGraph() {
   return true;
 }
 
-std::vector<std::pair<ir::GlobalId, ir::FunctionId>> Program::InitializersFor(ir::FunctionId function) {
+std::vector<std::pair<ir::GlobalId, ir::FunctionId>> Program::InitializersFor(
+    ir::FunctionId function) {
   std::vector<std::pair<ir::GlobalId, ir::FunctionId>> order;
   absl::flat_hash_set<ir::GlobalId> seen;
   const auto visit = [&](const auto& again, ir::FunctionId user) -> void {
-    for (const ir::GlobalId global : ir::UsedGlobals(module_, ir::CalleesFirst(module_, {&user, 1}))) {
+    for (const ir::GlobalId global :
+         ir::UsedGlobals(module_, ir::CalleesFirst(module_, {&user, 1}))) {
       const auto entry = initializers_.find(global);
       if (entry == initializers_.end() || !seen.insert(global).second) continue;
       again(again, entry->second);

@@ -31,13 +31,14 @@ struct Instance {
   friend bool operator==(const Instance&, const Instance&) = default;
   template <typename H>
   friend H AbslHashValue(H state, const Instance& instance) {
-    return H::combine(std::move(state), instance.decl, instance.args, instance.inputs, instance.lanes);
+    return H::combine(std::move(state), instance.decl, instance.args, instance.inputs,
+                      instance.lanes);
   }
 
   Decl* decl;
   Args args;
   absl::InlinedVector<Input, 4> inputs = {};  // `this` first.
-  uint32_t lanes = 1;                         // Over 1, each scalar of the function is a vector this long.
+  uint32_t lanes = 1;  // Over 1, each scalar of the function is a vector this long.
 };
 
 // `this`, unless it is a constructor's, then the parameters.

@@ -15,7 +15,8 @@ bool Jumps(const Node* node) {
   if (node == nullptr) return false;
   if (node->Is(NodeKind::kBlock)) return std::ranges::any_of(node->operands, Jumps);
   if (node->Is(NodeKind::kIf)) return Jumps(node->operands[1]) && Jumps(node->operands[2]);
-  return node->Is(NodeKind::kBreak) || node->Is(NodeKind::kContinue) || node->Is(NodeKind::kReturn) || node->Is(NodeKind::kThrow);
+  return node->Is(NodeKind::kBreak) || node->Is(NodeKind::kContinue) ||
+         node->Is(NodeKind::kReturn) || node->Is(NodeKind::kThrow);
 }
 
 // Some labels of a switch, and the statements up to the next.
@@ -35,15 +36,24 @@ void FunctionLowering::Statement(const Node* node) {
       if (!node->is_open) return Statements(node->operands);
       for (const Node* declaration : node->operands) Statement(declaration);
       return;
-    case NodeKind::kDeclare: return Declare(*node);
-    case NodeKind::kIf: return If(*node);
-    case NodeKind::kLoop: return Loop(*node);
-    case NodeKind::kSwitch: return Switch(*node);
-    case NodeKind::kCatch: return Catch(*node);
-    case NodeKind::kDefer: return defers_.push_back(node->operands[0]);
-    case NodeKind::kLabel: return InScope(*node, [&](ir::InstId) { Statement(node->operands[0]); });
-    case NodeKind::kThrow: return Throw(node->target, Snapshot(Evaluate(*node->operands[0])));
-    case NodeKind::kReturn: return Return(node->operands[0] != nullptr ? Lower(*node->operands[0]) : Value());
+    case NodeKind::kDeclare:
+      return Declare(*node);
+    case NodeKind::kIf:
+      return If(*node);
+    case NodeKind::kLoop:
+      return Loop(*node);
+    case NodeKind::kSwitch:
+      return Switch(*node);
+    case NodeKind::kCatch:
+      return Catch(*node);
+    case NodeKind::kDefer:
+      return defers_.push_back(node->operands[0]);
+    case NodeKind::kLabel:
+      return InScope(*node, [&](ir::InstId) { Statement(node->operands[0]); });
+    case NodeKind::kThrow:
+      return Throw(node->target, Snapshot(Evaluate(*node->operands[0])));
+    case NodeKind::kReturn:
+      return Return(node->operands[0] != nullptr ? Lower(*node->operands[0]) : Value());
     case NodeKind::kBreak:
     case NodeKind::kContinue: {
       const Target target = targets_.at(node->target);
@@ -64,7 +74,8 @@ void FunctionLowering::Statements(std::span<Node* const> nodes) {
 }
 
 void FunctionLowering::RunDefers(size_t down_to) {
-  const std::vector<const Node*> pending(defers_.begin() + static_cast<ptrdiff_t>(down_to), defers_.end());
+  const std::vector<const Node*> pending(defers_.begin() + static_cast<ptrdiff_t>(down_to),
+                                         defers_.end());
   for (const Node* deferred : std::views::reverse(pending)) Statement(deferred);
 }
 
@@ -105,12 +116,15 @@ void FunctionLowering::Bind(Decl& variable, const Place& initial) {
 void FunctionLowering::Declare(const Node& node) {
   Decl& variable = *node.decl;
   const Type type = Concrete(checker_.TypeOf(variable));
-  const Node* initializer = node.operands[0] != nullptr ? node.operands[0] : checker_.DefaultOf(type);
+  const Node* initializer =
+      node.operands[0] != nullptr ? node.operands[0] : checker_.DefaultOf(type);
   if (variable.Has(kStatic | kGroupshared)) return DeclareStatic(variable, initializer);
-  if (type->is_unsized_array() && initializer == nullptr) Refuse(type, "a local array needs a length");
+  if (type->is_unsized_array() && initializer == nullptr)
+    Refuse(type, "a local array needs a length");
   if (const auto hoisted = hoisted_.find(&variable); hoisted != hoisted_.end()) {
     const Place place = hoisted->second;
-    if (initializer != nullptr && place.kind == Place::Kind::kPointer) Store(place, Lower(*initializer));
+    if (initializer != nullptr && place.kind == Place::Kind::kPointer)
+      Store(place, Lower(*initializer));
   } else if (initializer != nullptr) {
     Bind(variable, Snapshot(Evaluate(*initializer)));
   } else {
@@ -132,7 +146,8 @@ void FunctionLowering::DeclareStatic(Decl& variable, const Node* initializer) {
 void FunctionLowering::If(const Node& node) {
   const Value condition = Lower(*node.operands[0]);
   // The other side may not even make sense at these generic arguments.
-  if (const auto known = module_.AsInteger(condition)) return Statement(node.operands[*known != 0 ? 1 : 2]);
+  if (const auto known = module_.AsInteger(condition))
+    return Statement(node.operands[*known != 0 ? 1 : 2]);
   Locate(node);
   const ir::InstId branch = b_.If(condition);
   for (const uint32_t side : {0, 1}) {
@@ -148,7 +163,8 @@ void FunctionLowering::Loop(const Node& node) {
   targets_[&node] = {loop, defers_.size()};
   {
     const ir::InBlock body(b_, loop, 0);
-    if (condition != nullptr && !node.tests_last) b_.IfThen(b_.Unary(ir::Op::kNot, Lower(*condition)), [&] { b_.Exit(loop); });
+    if (condition != nullptr && !node.tests_last)
+      b_.IfThen(b_.Unary(ir::Op::kNot, Lower(*condition)), [&] { b_.Exit(loop); });
     Statement(node.operands[2]);
     if (!b_.is_terminated()) b_.Continue(loop);
   }
@@ -173,7 +189,8 @@ void FunctionLowering::HoistDeclarations(std::span<Node* const> nodes) {
     const Node* initializer = node->operands[0];
     const bool is_known = !node->decl->info->is_mutated && initializer != nullptr &&
                           (initializer->Is(NodeKind::kLiteral) || initializer->Is(NodeKind::kTerm));
-    const Place place = is_known ? Evaluate(*initializer) : Temporary(Concrete(checker_.TypeOf(*node->decl)));
+    const Place place =
+        is_known ? Evaluate(*initializer) : Temporary(Concrete(checker_.TypeOf(*node->decl)));
     hoisted_.insert_or_assign(node->decl, place);
     locals_.insert_or_assign(node->decl, place);
   }
@@ -187,13 +204,15 @@ void FunctionLowering::Switch(const Node& node) {
   absl::flat_hash_set<ir::ConstantId> seen;
   for (size_t i = 0; i < items.size(); ++i) {
     if (!items[i]->Is(NodeKind::kCase)) {
-      if (!arms.empty()) arms.back().body = items.subspan(i - arms.back().body.size(), arms.back().body.size() + 1);
+      if (!arms.empty())
+        arms.back().body = items.subspan(i - arms.back().body.size(), arms.back().body.size() + 1);
       continue;
     }
     if (arms.empty() || !arms.back().body.empty()) arms.emplace_back();
     arms.back().is_default |= items[i]->term == nullptr;
     if (items[i]->term == nullptr) continue;
-    const ir::ConstantId label = module_.Integer(b_.TypeOf(selector), checker_.Substitute(items[i]->term, args_, pack_index_)->value);
+    const ir::ConstantId label = module_.Integer(
+        b_.TypeOf(selector), checker_.Substitute(items[i]->term, args_, pack_index_)->value);
     if (seen.insert(label).second) arms.back().cases.push_back(label);
   }
   std::erase_if(arms, [](const Arm& arm) { return arm.cases.empty() && !arm.is_default; });
@@ -213,7 +232,9 @@ void FunctionLowering::Switch(const Node& node) {
     for (const Arm& arm : arms) arm.is_default ? void(fallback = &arm) : add(&arm);
     add(fallback);
   };
-  const auto falls = [&](const Arm& arm) { return &arm != &arms.back() && std::ranges::none_of(arm.body, Jumps); };
+  const auto falls = [&](const Arm& arm) {
+    return &arm != &arms.back() && std::ranges::none_of(arm.body, Jumps);
+  };
   if (std::ranges::none_of(arms, falls)) {
     return choose([&](ir::InstId choice, const Arm* arm) {
       targets_[&node] = {choice, defers_.size()};
@@ -222,7 +243,8 @@ void FunctionLowering::Switch(const Node& node) {
   }
   // To fall through, each arm follows a scope around those before it, and the switch only picks
   // which scope to leave.
-  if (arms.size() > kMaxFallingArms) return void(Unsupported(TypeOf(node), "a 'switch' this long with cases that fall through"));
+  if (arms.size() > kMaxFallingArms)
+    return void(Unsupported(TypeOf(node), "a 'switch' this long with cases that fall through"));
   InScope(node, [&](ir::InstId whole) {
     std::vector<std::pair<ir::InstId, ir::BlockId>> scopes(arms.size());
     for (auto& [scope, outer] : std::views::reverse(scopes)) {
@@ -230,7 +252,9 @@ void FunctionLowering::Switch(const Node& node) {
       scope = b_.Scope();
       b_.set_block(b_.function().blocks(scope)[0]);
     }
-    choose([&](ir::InstId, const Arm* arm) { b_.Exit(arm != nullptr ? scopes[arm - arms.data()].first : whole); });
+    choose([&](ir::InstId, const Arm* arm) {
+      b_.Exit(arm != nullptr ? scopes[arm - arms.data()].first : whole);
+    });
     for (size_t i = 0; i < arms.size(); ++i) {
       if (!b_.is_terminated()) b_.Exit(scopes[i].first);
       b_.set_block(scopes[i].second);

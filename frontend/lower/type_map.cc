@@ -20,15 +20,24 @@ std::optional<uint32_t> ReadPackOffset(const Attribute* attribute) {
     place = place->operands[0];
   }
   uint32_t slot = 0;
-  if (place->kind != ExprKind::kName || !absl::SimpleAtoi(place->name->text.substr(1), &slot)) return std::nullopt;
+  if (place->kind != ExprKind::kName || !absl::SimpleAtoi(place->name->text.substr(1), &slot))
+    return std::nullopt;
   return 16 * slot + 4 * component;
 }
 
 }  // namespace
 
 ir::MatrixOrder MatrixOrderOf(const Decl& decl) {
-  if (decl.Has(kRowMajor) || decl.FindAttribute("layout_row_major") != nullptr) return ir::MatrixOrder::kRowMajor;
-  return decl.Has(kColumnMajor) || decl.FindAttribute("layout_column_major") != nullptr ? ir::MatrixOrder::kColumnMajor : ir::MatrixOrder::kDefault;
+  if (decl.Has(kRowMajor) || decl.FindAttribute("layout_row_major") != nullptr)
+    return ir::MatrixOrder::kRowMajor;
+  return decl.Has(kColumnMajor) || decl.FindAttribute("layout_column_major") != nullptr
+             ? ir::MatrixOrder::kColumnMajor
+             : ir::MatrixOrder::kDefault;
+}
+
+bool IsTexel(const ir::TypeTable& types, ir::TypeId id) {
+  const ir::TypeKind kind = types.ScalarKind(id);
+  return (ir::IsInteger(kind) || ir::IsFloat(kind)) && ir::BitWidth(kind) <= 32;
 }
 
 ir::TypeId TypeMap::Refuse(SourceLoc use, std::string_view message) {
@@ -39,64 +48,101 @@ ir::TypeId TypeMap::Refuse(SourceLoc use, std::string_view message) {
 ir::TypeId TypeMap::Of(Type type, SourceLoc use) {
   if (type->Is(Builtin::kScalar)) return ir::ScalarType(type->scalar);
   if (const auto [known, is_new] = types_.try_emplace(type); !is_new) {
-    return known->second ? known->second : Refuse(use, absl::Substitute("'$0' contains itself", checker_.Describe(type)));
+    return known->second
+               ? known->second
+               : Refuse(use, absl::Substitute("'$0' contains itself", checker_.Describe(type)));
   }
   ++depth_;
-  ir::TypeId id = depth_ > kMaxDepth ? Refuse(use, absl::Substitute("types nest deeper than the limit of $0", kMaxDepth)) : Make(type, use);
+  ir::TypeId id =
+      depth_ > kMaxDepth
+          ? Refuse(use, absl::Substitute("types nest deeper than the limit of $0", kMaxDepth))
+          : Make(type, use);
   --depth_;
-  if (module_.types[id].size > kMaxSize) id = Refuse(use, absl::Substitute("'$0' is larger than the limit of 2 GiB", checker_.Describe(type)));
+  if (module_.types[id].size > kMaxSize)
+    id = Refuse(
+        use, absl::Substitute("'$0' is larger than the limit of 2 GiB", checker_.Describe(type)));
   return types_[type] = id;
 }
 
 Type TypeMap::Underlying(Type type) {
-  if (type->Is(DeclKind::kEnum)) return checker_.Substitute(checker_.TypeOf(*type->decl), checker_.ArgsOf(type));
-  if (type->Is(Builtin::kPointer) || type->Is(Builtin::kNullLiteral)) return checker_.Scalar(ir::TypeKind::kU64);
+  if (type->Is(DeclKind::kEnum))
+    return checker_.Substitute(checker_.TypeOf(*type->decl), checker_.ArgsOf(type));
+  if (type->Is(Builtin::kPointer) || type->Is(Builtin::kNullLiteral))
+    return checker_.Scalar(ir::TypeKind::kU64);
   if (type->Is(Builtin::kString)) return checker_.Scalar(ir::TypeKind::kU32);  // Its hash.
   return type->Is(Builtin::kAtomic) || type->Is(Builtin::kBlock) ? Underlying(type->args[0]) : type;
 }
 
 ir::TypeId TypeMap::Make(Type type, SourceLoc use) {
   ir::TypeTable& types = module_.types;
-  if (type->has_error || type->is_dependent) return Refuse(use, absl::Substitute("the type '$0' cannot be worked out", checker_.Describe(type)));
+  if (type->has_error || type->is_dependent)
+    return Refuse(use,
+                  absl::Substitute("the type '$0' cannot be worked out", checker_.Describe(type)));
   if (type->is_dynamic()) return MakeUnion(type, use);
   if (const Type underlying = Underlying(type); underlying != type) return Of(underlying, use);
   switch (type->builtin) {
     case Builtin::kVoid:
-    case Builtin::kNoneLiteral: return Empty();
+    case Builtin::kNoneLiteral:
+      return Empty();
     case Builtin::kVector:
     case Builtin::kMatrix: {
       const ir::TypeId scalar = Of(type->args[0], use);
       const auto fits = [](const Term* count) { return count->value >= 1 && count->value <= 4; };
       if (!ir::IsScalar(types.kind(scalar)) || !std::ranges::all_of(type->args.subspan(1), fits)) {
-        return Refuse(use, absl::Substitute("'$0' is not supported: a vector or matrix has 1 to 4 scalars each way", checker_.Describe(type)));
+        return Refuse(use,
+                      absl::Substitute(
+                          "'$0' is not supported: a vector or matrix has 1 to 4 scalars each way",
+                          checker_.Describe(type)));
       }
-      return type->Is(Builtin::kVector) ? types.Vector(scalar, type->args[1]->value) : types.Matrix(scalar, type->args[1]->value, type->args[2]->value);
+      return type->Is(Builtin::kVector)
+                 ? types.Vector(scalar, type->args[1]->value)
+                 : types.Matrix(scalar, type->args[1]->value, type->args[2]->value);
     }
     case Builtin::kArray: {
       const int64_t count = type->is_unsized_array() ? 1 : type->args[1]->value;
-      if (count < 0 || count > static_cast<int64_t>(kMaxSize)) return Refuse(use, absl::Substitute("an array cannot have $0 elements", count));
+      if (count < 0 || count > static_cast<int64_t>(kMaxSize))
+        return Refuse(use, absl::Substitute("an array cannot have $0 elements", count));
       return count == 0 ? Empty() : types.Array(Of(type->args[0], use), count);
     }
     case Builtin::kBuffer:
-    case Builtin::kRawBuffer: return MakeBuffer(type, use);
+    case Builtin::kRawBuffer:
+      return MakeBuffer(type, use);
     case Builtin::kTexture:
+      return MakeTexture(type, use);
     case Builtin::kSampler:
-    case Builtin::kOpaque: return Refuse(use, absl::Substitute("'$0' is not supported", checker_.Describe(type)));
-    default: break;
+      return types.Sampler(type->args[0]->value != 0);
+    case Builtin::kOpaque:
+      return Refuse(use, absl::Substitute("'$0' is not supported", checker_.Describe(type)));
+    default:
+      break;
   }
   if (type->Is(TermKind::kNominal) && type->decl->Has(kExtern)) {
-    return Refuse(use, absl::Substitute("no module exports the link-time type '$0'", checker_.Describe(type)));
+    return Refuse(use, absl::Substitute("no module exports the link-time type '$0'",
+                                        checker_.Describe(type)));
   }
   return MakeStruct(type, use);
 }
 
 ir::TypeId TypeMap::MakeBuffer(Type type, SourceLoc use) {
   const bool is_writable = type->decl->FindAttribute("__writable") != nullptr;
-  if (type->Is(Builtin::kRawBuffer)) return module_.types.Buffer(ir::BufferKind::kRaw, ir::kU32, is_writable);
+  if (type->Is(Builtin::kRawBuffer))
+    return module_.types.Buffer(ir::BufferKind::kRaw, ir::kU32, is_writable);
   ir::TypeId element = Of(type->args[0], use);
-  if (module_.types[element].holds_resource) element = Refuse(use, "a buffer cannot hold a resource");
-  const bool is_typed = type->decl->FindAttribute("__typed") != nullptr && ir::IsScalar(module_.types.ScalarKind(element));
-  return module_.types.Buffer(is_typed ? ir::BufferKind::kTyped : ir::BufferKind::kStructured, element, is_writable);
+  if (module_.types[element].holds_resource)
+    element = Refuse(use, "a buffer cannot hold a resource");
+  const bool is_typed = type->decl->FindAttribute("__typed") != nullptr &&
+                        ir::IsScalar(module_.types.ScalarKind(element));
+  return module_.types.Buffer(is_typed ? ir::BufferKind::kTyped : ir::BufferKind::kStructured,
+                              element, is_writable);
+}
+
+ir::TypeId TypeMap::MakeTexture(Type type, SourceLoc use) {
+  const ir::TypeId texel = Of(type->args[0], use);
+  if (!IsTexel(module_.types, texel))
+    return Refuse(use,
+                  absl::Substitute("a texture cannot hold '$0'", checker_.Describe(type->args[0])));
+  return module_.types.Texture(static_cast<ir::TextureShape>(type->args[1]->value - 1),
+                               type->args[2]->value != 0, texel, type->args[3]->value != 0);
 }
 
 const std::vector<Type>& TypeMap::PartsOf(Type type) {
@@ -105,7 +151,8 @@ const std::vector<Type>& TypeMap::PartsOf(Type type) {
   if (type->Is(Builtin::kOptional)) {
     parts = {type->args[0], checker_.Scalar(ir::TypeKind::kBool)};
   } else if (type->is_plain_struct()) {
-    for (const Storage::Slot& slot : checker_.StorageOf(*type->decl).slots) parts.push_back(checker_.Substitute(slot.type, checker_.ArgsOf(type)));
+    for (const Storage::Slot& slot : checker_.StorageOf(*type->decl).slots)
+      parts.push_back(checker_.Substitute(slot.type, checker_.ArgsOf(type)));
   } else if (type->Is(Builtin::kTuple) || type->Is(TermKind::kPack)) {
     const Term* pack = type->Is(Builtin::kTuple) ? type->args[0] : type;
     parts.assign(pack->args.begin(), pack->args.end());
@@ -117,21 +164,25 @@ ir::Field TypeMap::DescribeVariable(Decl& variable, Type type) {
   ir::Field field{.name = variable.name != nullptr ? variable.name->text : "", .type = {}};
   field.order = MatrixOrderOf(variable);
   field.pinned_offset = ReadPackOffset(variable.FindAttribute("packoffset"));
-  if (const Attribute* offset = variable.FindAttribute("vk_offset"); offset != nullptr && !offset->arguments.empty()) {
+  if (const Attribute* offset = variable.FindAttribute("vk_offset");
+      offset != nullptr && !offset->arguments.empty()) {
     field.pinned_offset = checker_.AttributeConstant(variable, *offset->arguments[0])->value;
   }
   field.is_address = type->Is(Builtin::kPointer);
   // A struct that points to its own kind, however indirectly, is left undescribed.
   const Type pointee = field.is_address ? type->args[0] : nullptr;
-  if (pointee != nullptr && !pointee->Is(Builtin::kVoid) && checker_.ExtentOf(pointee) && (depth_ == 0 || checker_.ShapeOf(pointee))) {
+  if (pointee != nullptr && !pointee->Is(Builtin::kVoid) && checker_.ExtentOf(pointee) &&
+      (depth_ == 0 || checker_.ShapeOf(pointee))) {
     field.pointee = Of(pointee, variable.loc);
   }
   return field;
 }
 
 ir::Field TypeMap::DescribePart(Type type, uint32_t index) {
-  Decl* variable = type->is_plain_struct() ? checker_.StorageOf(*type->decl).slots[index].field : nullptr;
-  ir::Field field = variable != nullptr ? DescribeVariable(*variable, PartsOf(type)[index]) : ir::Field{};
+  Decl* variable =
+      type->is_plain_struct() ? checker_.StorageOf(*type->decl).slots[index].field : nullptr;
+  ir::Field field =
+      variable != nullptr ? DescribeVariable(*variable, PartsOf(type)[index]) : ir::Field{};
   if (type->Is(Builtin::kOptional)) field.name = index == 0 ? "value" : "hasValue";
   if (field.name.empty()) field.name = absl::Substitute("_$0", index);
   return field;
@@ -150,7 +201,8 @@ ir::TypeId TypeMap::MakeStruct(Type type, SourceLoc use) {
 ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   Union& layout = *(unions_[type] = arena_.New<Union>());
   layout.members = conformers_.members[type];
-  std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32}, {.name = "words", .type = {}}};
+  std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32},
+                                   {.name = "words", .type = {}}};
   uint64_t size = 1;
   for (const Type member : layout.members) {
     const ir::TypeId id = Of(member, use);

@@ -54,6 +54,7 @@ class TypeMap {
   ir::TypeId MakeStruct(Type type, SourceLoc use);
   ir::TypeId MakeUnion(Type type, SourceLoc use);
   ir::TypeId MakeBuffer(Type type, SourceLoc use);
+  ir::TypeId MakeTexture(Type type, SourceLoc use);
   ir::TypeId Refuse(SourceLoc use, std::string_view message);
   ir::TypeId Empty() { return module_.types.Struct("", {}); }
 
@@ -69,5 +70,6 @@ class TypeMap {
 };
 
 ir::MatrixOrder MatrixOrderOf(const Decl& decl);
+bool IsTexel(const ir::TypeTable& types, ir::TypeId id);
 
 }  // namespace argot::frontend

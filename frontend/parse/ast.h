@@ -143,6 +143,7 @@ enum Modifier : uint32_t {
   kImplementing = 1 << 23,
   kMutating = 1 << 24,
   kNonmutating = 1 << 25,
+  kByReference = 1 << 26,  // A method that sees its object in place, without changing it.
 };
 
 struct Constraint {

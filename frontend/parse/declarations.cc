@@ -44,7 +44,8 @@ void Parser::ParseDeclaration(Place place, Decls& out) {
   Expr* type = ParseTypeOrDefinition(prefix, out);
   if (out.size() > count) {
     // The `;` after a type's body may be left out, so only a name on the same line is a variable.
-    const bool has_variable = Peek().Is(Tok::kIdentifier) && (!Peek().starts_line || Peek(1).Is(Tok::kSemicolon)) &&
+    const bool has_variable = Peek().Is(Tok::kIdentifier) &&
+                              (!Peek().starts_line || Peek(1).Is(Tok::kSemicolon)) &&
                               !Peek(1).Is(Tok::kIdentifier);
     if (!has_variable) return;
   }
@@ -60,16 +61,26 @@ bool Parser::ParseKeywordDeclaration(Place place, Prefix& prefix, Decls& out) {
     return true;
   };
   switch (token.keyword()) {
-    case Keyword::kInterface: return add(ParseAggregate(DeclKind::kInterface, prefix));
-    case Keyword::kExtension: return add(ParseAggregate(DeclKind::kExtension, prefix));
-    case Keyword::kTypealias: return add(ParseAlias(DeclKind::kTypeAlias, prefix));
-    case Keyword::kAssociatedType: return add(ParseAlias(DeclKind::kAssociatedType, prefix));
-    case Keyword::kNamespace: return add(ParseNamespace());
-    case Keyword::kProperty: return name_follows && add(ParseProperty(prefix));
-    case Keyword::kImport: return path_follows && add(ParseModuleReference(DeclKind::kImport, prefix));
-    case Keyword::kInclude: return add(ParseModuleReference(DeclKind::kInclude, prefix));
-    case Keyword::kInit: return add(ParseFunction(NewDecl(DeclKind::kConstructor, token.loc, Next().name), prefix));
-    case Keyword::kSubscript: return add(ParseFunction(NewDecl(DeclKind::kSubscript, token.loc, Next().name), prefix));
+    case Keyword::kInterface:
+      return add(ParseAggregate(DeclKind::kInterface, prefix));
+    case Keyword::kExtension:
+      return add(ParseAggregate(DeclKind::kExtension, prefix));
+    case Keyword::kTypealias:
+      return add(ParseAlias(DeclKind::kTypeAlias, prefix));
+    case Keyword::kAssociatedType:
+      return add(ParseAlias(DeclKind::kAssociatedType, prefix));
+    case Keyword::kNamespace:
+      return add(ParseNamespace());
+    case Keyword::kProperty:
+      return name_follows && add(ParseProperty(prefix));
+    case Keyword::kImport:
+      return path_follows && add(ParseModuleReference(DeclKind::kImport, prefix));
+    case Keyword::kInclude:
+      return add(ParseModuleReference(DeclKind::kInclude, prefix));
+    case Keyword::kInit:
+      return add(ParseFunction(NewDecl(DeclKind::kConstructor, token.loc, Next().name), prefix));
+    case Keyword::kSubscript:
+      return add(ParseFunction(NewDecl(DeclKind::kSubscript, token.loc, Next().name), prefix));
     case Keyword::kFunc:
       if (!name_follows) return false;
       Next();
@@ -90,18 +101,26 @@ bool Parser::ParseKeywordDeclaration(Place place, Prefix& prefix, Decls& out) {
     case Keyword::kModule:
     case Keyword::kImplementing:
       if (!path_follows && !Peek(1).Is(Tok::kSemicolon)) return false;
-      file_->modifiers |= (token.Is(Keyword::kModule) ? kModule : kImplementing) | (prefix.modifiers & kPublic);
+      file_->modifiers |=
+          (token.Is(Keyword::kModule) ? kModule : kImplementing) | (prefix.modifiers & kPublic);
       while (Until(Tok::kSemicolon)) Next();
       return true;
-    case Keyword::kTypedef: ParseTypedef(prefix, out); return true;
-    case Keyword::kCbuffer: ParseConstantBuffer(prefix, out); return true;
-    case Keyword::kIgnoredBlock: at_ = SkipBalanced(at_ + 1); return true;
+    case Keyword::kTypedef:
+      ParseTypedef(prefix, out);
+      return true;
+    case Keyword::kCbuffer:
+      ParseConstantBuffer(prefix, out);
+      return true;
+    case Keyword::kIgnoredBlock:
+      at_ = SkipBalanced(at_ + 1);
+      return true;
     case Keyword::kTransparentBlock:
       Next();
       Expect(Tok::kLeftBrace);
       ParseDeclarations(place, Tok::kRightBrace, out);
       return true;
-    default: return false;
+    default:
+      return false;
   }
 }
 
@@ -109,8 +128,8 @@ Expr* Parser::ParseTypeOrDefinition(Prefix& prefix, Decls& out) {
   const Token& token = Peek();
   const bool is_struct = token.Is(Keyword::kStruct) || token.Is(Keyword::kClass);
   if (!is_struct && !token.Is(Keyword::kEnum)) return ParseType();
-  if (Peek(1).Is(Tok::kIdentifier) && Peek(2).Is(Tok::kIdentifier) && !Peek(1).Is(Keyword::kClass) &&
-      !Peek(2).Is(Keyword::kWhere)) {
+  if (Peek(1).Is(Tok::kIdentifier) && Peek(2).Is(Tok::kIdentifier) &&
+      !Peek(1).Is(Keyword::kClass) && !Peek(2).Is(Keyword::kWhere)) {
     Next();  // As in C: `struct S s;`.
     return ParseType();
   }
@@ -129,10 +148,13 @@ void Parser::ParseDeclarators(Expr* type, Place place, Prefix& prefix, Decls& ou
   Expr* base = type;
   while (base->kind == ExprKind::kPostfix) base = base->operands[0];
   do {
-    while (Peek().Is(Tok::kStar)) type = NewExpr(ExprKind::kPostfix, Next().loc, {type}, Tok::kStar);
+    while (Peek().Is(Tok::kStar))
+      type = NewExpr(ExprKind::kPostfix, Next().loc, {type}, Tok::kStar);
     Decl* decl = NewNamedDecl(DeclKind::kVariable, "a name to declare");
     out.push_back(decl);
-    if (Peek().Is(Tok::kLeftParen) || (Peek().Is(Tok::kLess) && At(SkipGenericArguments(at_, true).value_or(at_)).kind != Tok::kSemicolon)) {
+    if (Peek().Is(Tok::kLeftParen) ||
+        (Peek().Is(Tok::kLess) &&
+         At(SkipGenericArguments(at_, true).value_or(at_)).kind != Tok::kSemicolon)) {
       decl->kind = DeclKind::kFunction;
       decl->type = type;
       ParseFunction(decl, prefix);
@@ -160,7 +182,8 @@ void Parser::ParseTypedef(Prefix& prefix, Decls& out) {
     alias->type = ParseArraySuffixes(type);
     Finish(*alias, prefix);
     // `typedef struct S {...} S;` adds nothing.
-    if (alias->type->kind != ExprKind::kName || alias->type->name != alias->name) out.push_back(alias);
+    if (alias->type->kind != ExprKind::kName || alias->type->name != alias->name)
+      out.push_back(alias);
   } while (Accept(Tok::kComma));
   Expect(Tok::kSemicolon);
 }
@@ -288,9 +311,18 @@ void Parser::ParseAccessors(Decl& decl) {
       ParsePrefix(prefix);
       const std::string_view word = Peek().text;
       if (word != "get" && word != "set" && word != "ref") Fail("'get', 'set' or 'ref'");
-      const DeclKind kind = word == "get" ? DeclKind::kGetter : word == "set" ? DeclKind::kSetter : DeclKind::kRefGetter;
+      const DeclKind kind = word == "get"   ? DeclKind::kGetter
+                            : word == "set" ? DeclKind::kSetter
+                                            : DeclKind::kRefGetter;
       Decl* accessor = accessors.emplace_back(NewDecl(kind, Next().loc, decl.name));
-      if (Peek().Is(Tok::kLeftParen)) ParseParameters(*accessor);
+      if (Peek().Is(Tok::kLeftParen) && Peek(2).Is(Tok::kRightParen)) {  // `set(name)`
+        Next();
+        accessor->parameters =
+            arena_.Copy(Decls{NewNamedDecl(DeclKind::kParameter, "a parameter")});
+        Next();
+      } else if (Peek().Is(Tok::kLeftParen)) {
+        ParseParameters(*accessor);
+      }
       if (!Accept(Tok::kSemicolon)) accessor->body = ParseBlock();
       Finish(*accessor, prefix);
     }
@@ -305,7 +337,7 @@ void Parser::ParseParameters(Decl& decl) {
   if (Peek(1).Is(Tok::kRightParen)) AcceptWord("void");
   while (Until(Tok::kRightParen)) {
     if (!parameters.empty() && !Accept(Tok::kComma)) Fail("',' or ')'");
-    parameters.push_back(ParseParameter());
+    if (!Peek().Is(Tok::kRightParen)) parameters.push_back(ParseParameter());
   }
   decl.parameters = arena_.Copy(parameters);
 }
@@ -352,20 +384,24 @@ Decl* Parser::ParseNamespace() {
 // `cbuffer B {...}` is a struct, and a transparent `ConstantBuffer` of it named B.
 void Parser::ParseConstantBuffer(Prefix& prefix, Decls& out) {
   const SourceLoc loc = Next().loc;
-  Decl* variable = NewDecl(DeclKind::kVariable, loc, Peek().Is(Tok::kIdentifier) ? Next().name : nullptr);
+  Decl* variable =
+      NewDecl(DeclKind::kVariable, loc, Peek().Is(Tok::kIdentifier) ? Next().name : nullptr);
   ParseSemantics(*variable, prefix);
   prefix.modifiers |= kTransparent;
   Finish(*variable, prefix);
 
   const std::string label = variable->name != nullptr ? variable->name->text : "";
-  Decl* contents = NewDecl(DeclKind::kStruct, loc, context_.names.Intern(absl::StrCat("cbuffer ", label, " ", loc.raw)));
+  Decl* contents = NewDecl(DeclKind::kStruct, loc,
+                           context_.names.Intern(absl::StrCat("cbuffer ", label, " ", loc.raw)));
   contents->modifiers = (prefix.modifiers & kPublic) | kTransparent;
   Decls fields;
   Expect(Tok::kLeftBrace);
   ParseDeclarations(Place::kType, Tok::kRightBrace, fields);
   contents->members = arena_.Copy(fields);
   variable->members = contents->members;
-  variable->type = NewExpr(ExprKind::kApply, loc, {NewName(context_.names.Intern("ConstantBuffer"), loc), NewName(contents->name, loc)});
+  variable->type = NewExpr(
+      ExprKind::kApply, loc,
+      {NewName(context_.names.Intern("ConstantBuffer"), loc), NewName(contents->name, loc)});
   out.insert(out.end(), {contents, variable});
 }
 

@@ -10,25 +10,30 @@ namespace {
 // Whether a token can only begin an operand, never continue an expression.
 bool BeginsOperand(const Token& token) {
   switch (token.kind) {
-    case Tok::kIdentifier: return !token.Is(Keyword::kIs) && !token.Is(Keyword::kAs);
+    case Tok::kIdentifier:
+      return !token.Is(Keyword::kIs) && !token.Is(Keyword::kAs);
     case Tok::kNumber:
     case Tok::kString:
     case Tok::kCharacter:
     case Tok::kBang:
-    case Tok::kTilde: return true;
-    default: return false;
+    case Tok::kTilde:
+      return true;
+    default:
+      return false;
   }
 }
 
 bool IsPrefixOperator(Tok kind) {
   return kind == Tok::kPlus || kind == Tok::kMinus || kind == Tok::kBang || kind == Tok::kTilde ||
-         kind == Tok::kStar || kind == Tok::kAmp || kind == Tok::kIncrement || kind == Tok::kDecrement;
+         kind == Tok::kStar || kind == Tok::kAmp || kind == Tok::kIncrement ||
+         kind == Tok::kDecrement;
 }
 
 }  // namespace
 
 Expr* Parser::NewExpr(ExprKind kind, SourceLoc loc, std::initializer_list<Expr*> operands, Tok op) {
-  return arena_.New<Expr>(Expr{.kind = kind, .loc = loc, .op = op, .operands = arena_.Copy(operands)});
+  return arena_.New<Expr>(
+      Expr{.kind = kind, .loc = loc, .op = op, .operands = arena_.Copy(operands)});
 }
 
 Expr* Parser::NewExpr(ExprKind kind, SourceLoc loc, const Exprs& operands) {
@@ -80,14 +85,16 @@ Expr* Parser::ParseBinary(int least) {
     if ((op.Is(Keyword::kIs) || op.Is(Keyword::kAs)) && Precedence(Tok::kLess) >= least) {
       nested.Deepen();
       Next();
-      left = NewExpr(op.Is(Keyword::kIs) ? ExprKind::kIs : ExprKind::kAs, op.loc, {left, ParseSimpleType()});
+      left = NewExpr(op.Is(Keyword::kIs) ? ExprKind::kIs : ExprKind::kAs, op.loc,
+                     {left, ParseSimpleType()});
       continue;
     }
     const bool closes = in_generic_arguments_ && op.text.starts_with('>');
     if (closes || Precedence(op.kind) < least) return left;
     if (Precedence(op.kind) <= Precedence(Tok::kAndAnd)) nested.Deepen();
     Next();
-    left = NewExpr(ExprKind::kBinary, op.loc, {left, ParseBinary(Precedence(op.kind) + 1)}, op.kind);
+    left =
+        NewExpr(ExprKind::kBinary, op.loc, {left, ParseBinary(Precedence(op.kind) + 1)}, op.kind);
   }
 }
 
@@ -98,16 +105,19 @@ bool Parser::AtCast() const {
   if (!end || !At(*end).Is(Tok::kRightParen)) return false;
   const Token& after = At(*end + 1);
   if (BeginsOperand(after) && !after.Is(Keyword::kElse)) return true;
-  if (!IsPrefixOperator(after.kind) && !after.Is(Tok::kLeftParen) && !after.Is(Tok::kLeftBrace)) return false;
+  if (!IsPrefixOperator(after.kind) && !after.Is(Tok::kLeftParen) && !after.Is(Tok::kLeftBrace))
+    return false;
   const Token& last = At(*end - 1);
-  return last.Is(Tok::kIdentifier) ? NamesAType(last) : !last.Is(Tok::kRightBracket) || NamesAType(At(first));
+  return last.Is(Tok::kIdentifier) ? NamesAType(last)
+                                   : !last.Is(Tok::kRightBracket) || NamesAType(At(first));
 }
 
 Expr* Parser::ParseUnary() {
   const Token& token = Peek();
-  const bool is_word = (token.Is(Keyword::kTry) || token.Is(Keyword::kNoDiff) || token.Is(Keyword::kEach)) &&
-                       token.name->variables_in_scope == 0 &&
-                       (BeginsOperand(Peek(1)) || Peek(1).Is(Tok::kLeftParen) || Peek(1).Is(Tok::kMinus));
+  const bool is_word =
+      (token.Is(Keyword::kTry) || token.Is(Keyword::kNoDiff) || token.Is(Keyword::kEach)) &&
+      token.name->variables_in_scope == 0 &&
+      (BeginsOperand(Peek(1)) || Peek(1).Is(Tok::kLeftParen) || Peek(1).Is(Tok::kMinus));
   const bool is_cast = token.Is(Tok::kLeftParen) && AtCast();
   if (!is_word && !is_cast && !IsPrefixOperator(token.kind)) return ParsePostfix(ParsePrimary());
 
@@ -120,7 +130,8 @@ Expr* Parser::ParseUnary() {
   }
   const bool negates_literal = token.Is(Tok::kMinus) && Peek().Is(Tok::kNumber);
   Expr* operand = negates_literal ? ParsePostfix(ParseLiteral(true)) : ParseUnary();
-  Expr* result = NewExpr(is_word ? ExprKind::kKeyword : ExprKind::kPrefix, token.loc, {operand}, token.kind);
+  Expr* result =
+      NewExpr(is_word ? ExprKind::kKeyword : ExprKind::kPrefix, token.loc, {operand}, token.kind);
   result->name = token.name;
   return result;
 }
@@ -129,7 +140,8 @@ void Parser::ParseArguments(Tok closer, Exprs& out) {
   const bool outer = std::exchange(in_generic_arguments_, false);
   while (Until(closer)) {
     out.push_back(ParseAssignment());
-    if (!Peek().Is(closer) && !Accept(Tok::kComma)) Fail(absl::StrCat("',' or '", Spelling(closer), "'"));
+    if (!Peek().Is(closer) && !Accept(Tok::kComma))
+      Fail(absl::StrCat("',' or '", Spelling(closer), "'"));
   }
   in_generic_arguments_ = outer;
 }
@@ -138,10 +150,12 @@ bool Parser::AtGenericArguments(const Expr& generic) const {
   const bool is_name = generic.kind == ExprKind::kName || generic.kind == ExprKind::kGlobalName;
   if (!is_name && generic.kind != ExprKind::kMember) return false;
   if (is_name && generic.name->variables_in_scope != 0) return false;
-  const std::optional<size_t> end = SkipGenericArguments(at_, is_name && generic.name->names_a_type);
+  const std::optional<size_t> end =
+      SkipGenericArguments(at_, is_name && generic.name->names_a_type);
   if (!end) return false;
   const Token& after = At(*end);
-  if (after.Is(Tok::kPlus) || after.Is(Tok::kMinus) || after.Is(Tok::kIncrement) || after.Is(Tok::kDecrement)) {
+  if (after.Is(Tok::kPlus) || after.Is(Tok::kMinus) || after.Is(Tok::kIncrement) ||
+      after.Is(Tok::kDecrement)) {
     return false;
   }
   return !BeginsOperand(after) || after.Is(Keyword::kWhere);
@@ -155,7 +169,8 @@ Expr* Parser::ParsePostfix(Expr* base) {
       const bool is_call = token.Is(Tok::kLeftParen);
       Exprs operands = {base};
       ParseArguments(is_call ? Tok::kRightParen : Tok::kRightBracket, operands);
-      base = NewExpr(is_call ? ExprKind::kCall : ExprKind::kIndex, is_call ? base->loc : token.loc, operands);
+      base = NewExpr(is_call ? ExprKind::kCall : ExprKind::kIndex, is_call ? base->loc : token.loc,
+                     operands);
     } else if (token.Is(Tok::kDot) || token.Is(Tok::kScope) || token.Is(Tok::kArrow)) {
       base = ParseMember(base);
     } else if (token.Is(Tok::kLess) && AtGenericArguments(*base)) {
@@ -173,7 +188,8 @@ Expr* Parser::ParsePostfix(Expr* base) {
 Expr* Parser::ParseMember(Expr* base) {
   const Tok op = Next().kind;
   Expr* member = NewExpr(ExprKind::kMember, Peek().loc, {base}, op);
-  member->name = Peek().Is(Keyword::kOperator) ? ParseOperatorName() : ExpectName("a member's name");
+  member->name =
+      Peek().Is(Keyword::kOperator) ? ParseOperatorName() : ExpectName("a member's name");
   return member;
 }
 
@@ -186,7 +202,8 @@ Name Parser::ParseOperatorName() {
       (op.Is(Tok::kQuestion) && Peek(1).Is(Tok::kColon))) {
     Next();
     text += Next().text;
-  } else if (Precedence(op.kind) != 0 || IsPrefixOperator(op.kind) || IsAssignment(op.kind) || op.Is(Tok::kComma)) {
+  } else if (Precedence(op.kind) != 0 || IsPrefixOperator(op.kind) || IsAssignment(op.kind) ||
+             op.Is(Tok::kComma)) {
     Next();
   } else {
     Fail("an operator that can be overloaded");
@@ -208,8 +225,9 @@ Expr* Parser::ParseApplication(Expr* generic) {
 Expr* Parser::ParseGenericArgument() {
   const bool outer = std::exchange(in_generic_arguments_, true);
   const std::optional<size_t> end = SkipType(at_);
-  const bool is_type = AtModifier(at_) || (end && At(*end - 1).Is(Tok::kStar) &&
-                                           (At(*end).Is(Tok::kComma) || At(*end).text.starts_with('>')));
+  const bool is_type =
+      AtModifier(at_) || (end && At(*end - 1).Is(Tok::kStar) &&
+                          (At(*end).Is(Tok::kComma) || At(*end).text.starts_with('>')));
   Expr* argument = is_type ? ParseType() : ParseAssignment();
   in_generic_arguments_ = outer;
   return argument;
@@ -218,10 +236,12 @@ Expr* Parser::ParseGenericArgument() {
 Expr* Parser::ParsePrimary() {
   const Token& token = Peek();
   switch (token.kind) {
-    case Tok::kIdentifier: return ParseNamed();
+    case Tok::kIdentifier:
+      return ParseNamed();
     case Tok::kNumber:
     case Tok::kCharacter:
-    case Tok::kString: return ParseLiteral(false);
+    case Tok::kString:
+      return ParseLiteral(false);
     case Tok::kLeftParen:
       return At(SkipBalanced(at_)).Is(Tok::kFatArrow) ? ParseLambda() : ParseParenthesized();
     case Tok::kLeftBrace: {
@@ -263,10 +283,14 @@ Expr* Parser::ParseNamed() {
     case Keyword::kInternalSyntax:
       if (!Peek(1).Is(Tok::kLeftBrace)) break;
       at_ = SkipBalanced(at_ + 1);
-      return arena_.New<Expr>(Expr{.kind = ExprKind::kKeyword, .loc = token.loc, .name = token.name});
-    case Keyword::kFunctype: return ParseFunctype();
-    case Keyword::kOperator: return NewName(ParseOperatorName(), token.loc);
-    default: break;
+      return arena_.New<Expr>(
+          Expr{.kind = ExprKind::kKeyword, .loc = token.loc, .name = token.name});
+    case Keyword::kFunctype:
+      return ParseFunctype();
+    case Keyword::kOperator:
+      return NewName(ParseOperatorName(), token.loc);
+    default:
+      break;
   }
   return NewName(Next().name, token.loc);
 }
@@ -276,7 +300,8 @@ Expr* Parser::ParseLiteral(bool is_negated) {
   if (Peek().Is(Tok::kString)) {
     std::string bytes;
     while (Peek().Is(Tok::kString)) bytes += ReadString(Next(), context_.diagnostics);
-    return arena_.New<Expr>(Expr{.kind = ExprKind::kString, .loc = loc, .name = context_.names.Intern(bytes)});
+    return arena_.New<Expr>(
+        Expr{.kind = ExprKind::kString, .loc = loc, .name = context_.names.Intern(bytes)});
   }
   const std::optional<Number> number = ReadNumber(Next(), context_.diagnostics, is_negated);
   if (!number) return NewExpr(ExprKind::kError, loc);
@@ -300,7 +325,8 @@ Expr* Parser::ParseParenthesized() {
 Expr* Parser::ParseLambda() {
   const VariableScope scope(*this);
   Expr* lambda = NewExpr(ExprKind::kLambda, Peek().loc);
-  Decl* function = lambda->decl = NewDecl(DeclKind::kFunction, lambda->loc, context_.names.Intern("operator()"));
+  Decl* function = lambda->decl =
+      NewDecl(DeclKind::kFunction, lambda->loc, context_.names.Intern("operator()"));
   ParseParameters(*function);
   Expect(Tok::kFatArrow);
   if (Peek().Is(Tok::kLeftBrace)) {
@@ -357,7 +383,8 @@ Expr* Parser::ParseSimpleType() {
   }
   if ((token.Is(Keyword::kExpand) || token.Is(Keyword::kEach)) && Peek(1).Is(Tok::kIdentifier)) {
     Next();
-    Expr* result = NewExpr(ExprKind::kKeyword, token.loc, {token.Is(Keyword::kEach) ? ParseSimpleType() : ParseType()});
+    Expr* result = NewExpr(ExprKind::kKeyword, token.loc,
+                           {token.Is(Keyword::kEach) ? ParseSimpleType() : ParseType()});
     result->name = token.name;
     return result;
   }

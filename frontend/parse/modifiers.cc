@@ -11,30 +11,53 @@ namespace {
 std::optional<uint32_t> ModifierOf(Keyword keyword) {
   switch (keyword) {
     case Keyword::kConst:
-    case Keyword::kConstexpr: return kConst;
-    case Keyword::kStatic: return kStatic;
-    case Keyword::kUniform: return kUniform;
-    case Keyword::kGroupshared: return kGroupshared;
-    case Keyword::kIn: return kIn;
-    case Keyword::kOut: return kOut;
-    case Keyword::kInout: return kIn | kOut;
-    case Keyword::kRef: return kIn | kOut | kRef;
-    case Keyword::kConstRef: return kIn | kLet;
-    case Keyword::kPublic: return kPublic;
-    case Keyword::kPrivate: return kPrivate;
-    case Keyword::kInternal: return kInternal;
-    case Keyword::kExtern: return kExtern;
-    case Keyword::kExport: return kExport;
-    case Keyword::kExported: return kExported;
-    case Keyword::kOverride: return kOverride;
-    case Keyword::kRowMajor: return kRowMajor;
-    case Keyword::kColumnMajor: return kColumnMajor;
-    case Keyword::kPrecise: return kPrecise;
+    case Keyword::kConstexpr:
+      return kConst;
+    case Keyword::kStatic:
+      return kStatic;
+    case Keyword::kUniform:
+      return kUniform;
+    case Keyword::kGroupshared:
+      return kGroupshared;
+    case Keyword::kIn:
+      return kIn;
+    case Keyword::kOut:
+      return kOut;
+    case Keyword::kInout:
+      return kIn | kOut;
+    case Keyword::kRef:
+      return kIn | kOut | kRef;
+    case Keyword::kConstRef:
+      return kIn | kLet;
+    case Keyword::kPublic:
+      return kPublic;
+    case Keyword::kPrivate:
+      return kPrivate;
+    case Keyword::kInternal:
+      return kInternal;
+    case Keyword::kExtern:
+      return kExtern;
+    case Keyword::kExport:
+      return kExport;
+    case Keyword::kExported:
+      return kExported;
+    case Keyword::kOverride:
+      return kOverride;
+    case Keyword::kRowMajor:
+      return kRowMajor;
+    case Keyword::kColumnMajor:
+      return kColumnMajor;
+    case Keyword::kPrecise:
+      return kPrecise;
     case Keyword::kCoherent:
-    case Keyword::kVolatile: return kCoherent;
-    case Keyword::kNoDiff: return kNoDiff;
-    case Keyword::kIgnored: return 0;
-    default: return std::nullopt;
+    case Keyword::kVolatile:
+      return kCoherent;
+    case Keyword::kNoDiff:
+      return kNoDiff;
+    case Keyword::kIgnored:
+      return 0;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -46,7 +69,8 @@ bool Parser::AtModifier(size_t index) const {
   return !failed_ && ModifierOf(token.keyword()) && token.name->variables_in_scope == 0 &&
          !token.name->names_a_type &&
          (next.Is(Tok::kIdentifier) ||
-          (next.Is(Tok::kLeftBracket) && !token.Is(Keyword::kIgnored) && !token.Is(Keyword::kOut) && !token.Is(Keyword::kIn)));
+          (next.Is(Tok::kLeftBracket) && !token.Is(Keyword::kIgnored) && !token.Is(Keyword::kOut) &&
+           !token.Is(Keyword::kIn)));
 }
 
 void Parser::ParsePrefix(Prefix& prefix) {
@@ -57,12 +81,17 @@ void Parser::ParsePrefix(Prefix& prefix) {
       prefix.modifiers |= ModifierOf(Next().keyword()).value_or(0);
     } else if (Accept(Keyword::kGeneric)) {
       ParseGenericParameters(prefix);
+    } else if (Peek().text.starts_with("__") && Peek().Is(Keyword::kNone) &&
+               Peek(1).Is(Tok::kLeftParen)) {
+      // One of slangc's own, such as `__intrinsic_op(...)`. Its function is left with no body.
+      at_ = SkipBalanced(at_ + 1);
     } else if (Peek().text == "layout" && Peek(1).Is(Tok::kLeftParen)) {
       // `layout(binding = 1, row_major)`: each item becomes an attribute.
       for (at_ += 2; Until(Tok::kRightParen); Accept(Tok::kComma)) {
         const SourceLoc loc = Peek().loc;
         const Name name = context_.names.Intern("layout_" + ExpectName("a layout qualifier")->text);
-        prefix.attributes.push_back({name->text, loc, arena_.Copy(Accept(Tok::kAssign) ? Exprs{ParseBinary(1)} : Exprs{})});
+        prefix.attributes.push_back(
+            {name->text, loc, arena_.Copy(Accept(Tok::kAssign) ? Exprs{ParseBinary(1)} : Exprs{})});
       }
     } else {
       break;
@@ -71,6 +100,7 @@ void Parser::ParsePrefix(Prefix& prefix) {
   for (const Attribute& attribute : prefix.attributes) {
     if (attribute.name == "mutating" || attribute.name == "__ref") prefix.modifiers |= kMutating;
     if (attribute.name == "nonmutating") prefix.modifiers |= kNonmutating;
+    if (attribute.name == "constref") prefix.modifiers |= kByReference;
   }
 }
 
@@ -81,7 +111,8 @@ void Parser::ParseAttributes(std::vector<Attribute>& out) {
       const SourceLoc loc = Peek().loc;
       Name name = ExpectName("an attribute");
       while (Accept(Tok::kScope) || Accept(Tok::kDot)) {
-        name = context_.names.Intern(absl::StrCat(name->text, "_", ExpectName("an attribute")->text));
+        name =
+            context_.names.Intern(absl::StrCat(name->text, "_", ExpectName("an attribute")->text));
       }
       Exprs arguments;
       if (Accept(Tok::kLeftParen)) ParseArguments(Tok::kRightParen, arguments);
@@ -104,17 +135,20 @@ Decl* Parser::ParseGenericParameter(Prefix& prefix) {
   const bool is_let = Accept(Keyword::kLet);
   const bool is_pack = Peek(1).Is(Tok::kIdentifier) && Accept(Keyword::kEach);
   Accept(Keyword::kTypename);
-  const bool type_is_first = !is_let && (Peek(1).Is(Tok::kIdentifier) || Peek(1).Is(Tok::kDot) || Peek(1).Is(Tok::kScope));
+  const bool type_is_first =
+      !is_let && (Peek(1).Is(Tok::kIdentifier) || Peek(1).Is(Tok::kDot) || Peek(1).Is(Tok::kScope));
   Expr* type = type_is_first ? ParseSimpleType() : nullptr;
-  Decl* parameter = NewNamedDecl(is_let || type_is_first ? DeclKind::kValueParameter : DeclKind::kTypeParameter,
-                                 "a generic parameter");
+  Decl* parameter =
+      NewNamedDecl(is_let || type_is_first ? DeclKind::kValueParameter : DeclKind::kTypeParameter,
+                   "a generic parameter");
   parameter->type = type;
   parameter->modifiers = is_pack ? uint32_t{kPack} : 0;
   if (Accept(Tok::kColon)) {
     if (is_let) {
       parameter->type = ParseType();
     } else {
-      prefix.constraints.push_back({Constraint::Kind::kConforms, NewName(parameter->name, parameter->loc), ParseType()});
+      prefix.constraints.push_back(
+          {Constraint::Kind::kConforms, NewName(parameter->name, parameter->loc), ParseType()});
     }
   }
   if (Accept(Tok::kAssign)) parameter->value = ParseGenericArgument();
@@ -133,7 +167,8 @@ void Parser::ParseWhereClauses(Prefix& prefix) {
     const bool is_count = Peek().Is(Keyword::kCountof);
     Expr* subject = is_count ? ParsePrimary() : ParseType();
     if (Accept(Tok::kEqual)) {
-      Expr* bound = is_count || Peek().Is(Tok::kNumber) ? ParseBinary(Precedence(Tok::kShiftLeft)) : ParseType();
+      Expr* bound = is_count || Peek().Is(Tok::kNumber) ? ParseBinary(Precedence(Tok::kShiftLeft))
+                                                        : ParseType();
       prefix.constraints.push_back({Kind::kEqual, subject, bound, is_optional});
     } else if (Accept(Tok::kLeftParen)) {
       prefix.constraints.push_back({Kind::kConverts, subject, ParseType(), is_optional});

@@ -57,7 +57,8 @@ Expr* Parser::ParseWholeGenericArgument() {
 
 void Parser::Nested::Deepen() {
   if (++parser_.depth_ <= kMaxNesting) return;
-  parser_.FailAt(parser_.Peek().loc, absl::StrCat("this nests deeper than the limit of ", kMaxNesting));
+  parser_.FailAt(parser_.Peek().loc,
+                 absl::StrCat("this nests deeper than the limit of ", kMaxNesting));
 }
 
 Parser::VariableScope::~VariableScope() {
@@ -135,7 +136,8 @@ void Parser::Recover(size_t start) {
     if (kind == Tok::kRightBrace && braces == 0 && at_ > start) break;
     braces += kind == Tok::kLeftBrace ? 1 : kind == Tok::kRightBrace ? -1 : 0;
     parentheses += kind == Tok::kLeftParen ? 1 : kind == Tok::kRightParen ? -1 : 0;
-    const bool ends = kind == Tok::kRightBrace || (kind == Tok::kSemicolon && (!is_for || parentheses <= 0));
+    const bool ends =
+        kind == Tok::kRightBrace || (kind == Tok::kSemicolon && (!is_for || parentheses <= 0));
     if (at_ >= error && braces <= 0 && ends && !At(at_ + 1).Is(Keyword::kElse)) {
       ++at_;
       break;
@@ -170,7 +172,10 @@ std::optional<size_t> Parser::SkipGenericArguments(size_t index, bool in_type) c
         IsAssignment(kind) || (is_logical && !in_type)) {
       break;
     }
-    depth += kind == Tok::kLess ? 1 : kind == Tok::kGreater ? -1 : kind == Tok::kShiftRight ? -2 : 0;
+    depth += kind == Tok::kLess         ? 1
+             : kind == Tok::kGreater    ? -1
+             : kind == Tok::kShiftRight ? -2
+                                        : 0;
     if (depth < 0) return in_generic_arguments_ ? std::optional(index) : std::nullopt;
     ++index;
     if (depth == 0) return index;
@@ -184,7 +189,8 @@ std::optional<size_t> Parser::SkipType(size_t index) const {
   while (true) {
     if (!At(index++).Is(Tok::kIdentifier)) return std::nullopt;
     if (At(index).Is(Tok::kLess)) {
-      const std::optional<size_t> end = SkipGenericArguments(index, At(index - 1).name->names_a_type);
+      const std::optional<size_t> end =
+          SkipGenericArguments(index, At(index - 1).name->names_a_type);
       if (!end) return std::nullopt;
       index = *end;
     }

@@ -50,17 +50,21 @@ bool Parser::AtDeclaration() const {
     case Keyword::kTypedef:
     case Keyword::kTypealias:
     case Keyword::kUsing:
-    case Keyword::kFunc: return Peek(1).Is(Tok::kIdentifier);
+    case Keyword::kFunc:
+      return Peek(1).Is(Tok::kIdentifier);
     case Keyword::kStruct:
     case Keyword::kEnum:
-    case Keyword::kFunctype: return true;
+    case Keyword::kFunctype:
+      return true;
     case Keyword::kTry:
-    case Keyword::kExpand: return false;
+    case Keyword::kExpand:
+      return false;
     case Keyword::kNoDiff: {
       const std::optional<size_t> end = SkipType(at_ + 1);
       return end && At(*end).Is(Tok::kIdentifier);
     }
-    default: break;
+    default:
+      break;
   }
   if (AtModifier(at_)) return true;
   const std::optional<size_t> end = SkipType(at_);
@@ -92,16 +96,25 @@ Stmt* Parser::ParseSimpleStatement() {
 Stmt* Parser::ParseKeywordStatement() {
   const Token& token = Peek();
   switch (token.keyword()) {
-    case Keyword::kIf: return ParseIf();
+    case Keyword::kIf:
+      return ParseIf();
     case Keyword::kFor:
-    case Keyword::kWhile: return ParseLoop();
-    case Keyword::kDo: return ParseDo();
-    case Keyword::kBreak: return ParseJump(StmtKind::kBreak);
-    case Keyword::kContinue: return ParseJump(StmtKind::kContinue);
-    case Keyword::kReturn: return ParseJump(StmtKind::kReturn);
-    case Keyword::kThrow: return ParseJump(StmtKind::kThrow);
-    case Keyword::kDiscard: return ParseJump(StmtKind::kDiscard);
-    case Keyword::kInternalSyntax: return ParseInternalSyntax();
+    case Keyword::kWhile:
+      return ParseLoop();
+    case Keyword::kDo:
+      return ParseDo();
+    case Keyword::kBreak:
+      return ParseJump(StmtKind::kBreak);
+    case Keyword::kContinue:
+      return ParseJump(StmtKind::kContinue);
+    case Keyword::kReturn:
+      return ParseJump(StmtKind::kReturn);
+    case Keyword::kThrow:
+      return ParseJump(StmtKind::kThrow);
+    case Keyword::kDiscard:
+      return ParseJump(StmtKind::kDiscard);
+    case Keyword::kInternalSyntax:
+      return ParseInternalSyntax();
     case Keyword::kDefer:
       Next();
       return NewStmt(StmtKind::kDefer, token.loc, {ParseStatement()});
@@ -124,7 +137,8 @@ Stmt* Parser::ParseKeywordStatement() {
     case Keyword::kElse:
       FailAt(token.loc, "this 'else' has no 'if'");
       return nullptr;
-    default: return nullptr;
+    default:
+      return nullptr;
   }
 }
 

@@ -58,7 +58,8 @@ class Evaluator {
       }
       const auto [opcode, swaps] = BinaryOpcode(op);
       left = is_logical ? static_cast<uint64_t>((is_decided ? left : right) != 0)
-                        : ir::Evaluate(opcode, ir::TypeKind::kI64, swaps ? right : left, swaps ? left : right);
+                        : ir::Evaluate(opcode, ir::TypeKind::kI64, swaps ? right : left,
+                                       swaps ? left : right);
     }
     return left;
   }

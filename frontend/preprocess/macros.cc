@@ -45,8 +45,12 @@ class Macros::Stream {
  public:
   explicit Stream(Input& input) : input_(input) {}
 
-  const Token& Peek() { return HasReplacement() ? stack_.back().tokens[stack_.back().at] : input_.Peek(); }
-  Token Next() { return HasReplacement() ? stack_.back().tokens[stack_.back().at++] : input_.Next(); }
+  const Token& Peek() {
+    return HasReplacement() ? stack_.back().tokens[stack_.back().at] : input_.Peek();
+  }
+  Token Next() {
+    return HasReplacement() ? stack_.back().tokens[stack_.back().at++] : input_.Next();
+  }
   void Push(Macro& macro, std::vector<Token> tokens) {
     macro.is_expanding = true;
     stack_.push_back({&macro, std::move(tokens)});
@@ -97,7 +101,8 @@ void Macros::Define(std::span<const Token> line, SourceLoc directive) {
   if (!CheckBody(macro)) return;
 
   Macro*& slot = defined_[macro.name];
-  if (slot != nullptr && !std::ranges::equal(slot->body, macro.body, {}, &Token::text, &Token::text)) {
+  if (slot != nullptr &&
+      !std::ranges::equal(slot->body, macro.body, {}, &Token::text, &Token::text)) {
     diagnostics_.Warning(macro.loc, "the macro '$0' is redefined", macro.name->text)
         .Note(slot->loc, "it was defined here");
   }
@@ -217,7 +222,8 @@ std::optional<Macros::Arguments> Macros::ReadArguments(const Macro& macro, const
   if (macro.is_variadic && arguments.size() + 1 == wanted) arguments.emplace_back();
   if (arguments.size() == wanted) return arguments;
   diagnostics_
-      .Error(use.loc, "the macro '$0' takes $1 argument(s), not $2", use.text, wanted, arguments.size())
+      .Error(use.loc, "the macro '$0' takes $1 argument(s), not $2", use.text, wanted,
+             arguments.size())
       .Note(macro.loc, "it is defined here");
   return std::nullopt;
 }
@@ -237,7 +243,8 @@ bool Macros::Spend(size_t tokens, const Token& use) {
 std::vector<Token> Macros::Substitute(const Macro& macro, const Token& use,
                                       const Arguments& arguments) {
   const auto index_of = [&](const Token& token) {
-    return static_cast<size_t>(std::ranges::find(macro.parameters, token.name) - macro.parameters.begin());
+    return static_cast<size_t>(std::ranges::find(macro.parameters, token.name) -
+                               macro.parameters.begin());
   };
   std::vector<std::optional<std::vector<Token>>> expanded(arguments.size());
   std::vector<Token> out;
@@ -266,7 +273,8 @@ std::vector<Token> Macros::Substitute(const Macro& macro, const Token& use,
     const bool joins = pastes && !left_is_empty && !piece.empty();
     if (joins) Paste(out, piece[0]);
     out.insert(out.end(), piece.begin() + (joins ? 1 : 0), piece.end());
-    if (!joins && !piece.empty()) out[first].follows_space = i == 0 ? use.follows_space : body[i].follows_space;
+    if (!joins && !piece.empty())
+      out[first].follows_space = i == 0 ? use.follows_space : body[i].follows_space;
     left_is_empty = piece.empty() && (!pastes || left_is_empty);
   }
   return out;
@@ -276,7 +284,8 @@ std::vector<Token> Macros::Substitute(const Macro& macro, const Token& use,
 void Macros::Paste(std::vector<Token>& out, const Token& right) {
   const Token left = out.back();
   out.pop_back();
-  for (Token token : Lex(sources_.Keep(absl::StrCat(left.text, right.text)), {}, names_, sources_)) {
+  for (Token token :
+       Lex(sources_.Keep(absl::StrCat(left.text, right.text)), {}, names_, sources_)) {
     token.loc = left.loc;
     token.starts_line = false;
     token.follows_space = left.follows_space;

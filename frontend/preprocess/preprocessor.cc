@@ -28,7 +28,8 @@ std::string Join(Line line) {
 // Gives the tokens of the active lines of a file and its includes, obeying directives on the way.
 class Preprocessor : public Macros::Input {
  public:
-  Preprocessor(FileFinder& finder, NameTable& names, SourceManager& sources, Diagnostics& diagnostics)
+  Preprocessor(FileFinder& finder, NameTable& names, SourceManager& sources,
+               Diagnostics& diagnostics)
       : finder_(finder),
         names_(names),
         sources_(sources),
@@ -67,7 +68,8 @@ class Preprocessor : public Macros::Input {
       } else if (token.Is(Tok::kHash) && token.starts_line) {
         const size_t begin = ++file.at;
         while (!file.tokens[file.at].starts_line) ++file.at;
-        if (file.at > begin) Obey(file.tokens[begin], Line(file.tokens).subspan(begin + 1, file.at - begin - 1));
+        if (file.at > begin)
+          Obey(file.tokens[begin], Line(file.tokens).subspan(begin + 1, file.at - begin - 1));
       } else if (file.is_active()) {
         return token;
       } else {
@@ -135,14 +137,16 @@ class Preprocessor : public Macros::Input {
   }
 
   void ExpectEnd(const Token& directive, Line rest) {
-    if (!rest.empty()) diagnostics_.Error(rest[0].loc, "unexpected text after '#$0'", directive.text);
+    if (!rest.empty())
+      diagnostics_.Error(rest[0].loc, "unexpected text after '#$0'", directive.text);
   }
 
   bool Test(const Token& directive, Line line) {
     if (directive.text.ends_with("def")) {
       return macros_.IsDefined(OneName(directive, line)) == (directive.text == "ifdef");
     }
-    return EvaluateCondition(macros_.Expand(line, /*is_condition=*/true), directive.loc, diagnostics_);
+    return EvaluateCondition(macros_.Expand(line, /*is_condition=*/true), directive.loc,
+                             diagnostics_);
   }
 
   void Open(const Token& directive, Line line) {
@@ -159,10 +163,12 @@ class Preprocessor : public Macros::Input {
       return;
     }
     const bool is_elif = directive.text == "elif";
-    if (!is_elif && (conditions.size() == 1 || conditions.end()[-2].is_active)) ExpectEnd(directive, line);
+    if (!is_elif && (conditions.size() == 1 || conditions.end()[-2].is_active))
+      ExpectEnd(directive, line);
     if (directive.text == "endif") return conditions.pop_back();
     Condition& condition = conditions.back();
-    if (condition.has_else) diagnostics_.Error(directive.loc, "'#$0' follows '#else'", directive.text);
+    if (condition.has_else)
+      diagnostics_.Error(directive.loc, "'#$0' follows '#else'", directive.text);
     condition.has_else = !is_elif;
     condition.is_active = !condition.is_settled && (!is_elif || Test(directive, line));
     condition.is_settled |= condition.is_active;
@@ -172,14 +178,16 @@ class Preprocessor : public Macros::Input {
     const std::vector<Token> expanded =
         !line.empty() && line[0].Is(Tok::kIdentifier) ? macros_.Expand(line) : std::vector<Token>();
     if (!expanded.empty()) line = expanded;
-    const bool is_angled = line.size() > 2 && line[0].Is(Tok::kLess) && line.back().Is(Tok::kGreater);
+    const bool is_angled =
+        line.size() > 2 && line[0].Is(Tok::kLess) && line.back().Is(Tok::kGreater);
     if (!is_angled && (line.empty() || !line[0].Is(Tok::kString))) {
       diagnostics_.Error(directive.loc, "'#include' needs \"FILE\" or <FILE>");
       return;
     }
     if (!is_angled) ExpectEnd(directive, line.subspan(1));
-    const std::string spelling = is_angled ? Join(line.subspan(1, line.size() - 2))
-                                           : std::string(line[0].text.substr(1, line[0].text.size() - 2));
+    const std::string spelling = is_angled
+                                     ? Join(line.subspan(1, line.size() - 2))
+                                     : std::string(line[0].text.substr(1, line[0].text.size() - 2));
     if (files_.size() >= kMaxIncludeDepth) {
       diagnostics_.Error(line[0].loc, "includes nest deeper than $0; does a file include itself?",
                          kMaxIncludeDepth);
@@ -191,7 +199,8 @@ class Preprocessor : public Macros::Input {
     }
     std::optional<FileFinder::File> found = finder_.Find({&spelling, 1}, line[0].loc, is_angled);
     if (!found || once_.contains(found->identity)) return;
-    Enter(sources_.AddView(std::move(found->path), found->text, directive.loc), std::move(found->identity));
+    Enter(sources_.AddView(std::move(found->path), found->text, directive.loc),
+          std::move(found->identity));
   }
 
   void Renumber(const Token& directive, Line line) {
