@@ -55,6 +55,7 @@ cc_library(
     ],
     visibility = [
         "//backends:__subpackages__",
+        "//bench:__subpackages__",
         "//compiler:__subpackages__",
         "//examples:__subpackages__",
         "//runtime:__subpackages__",

@@ -1,0 +1,63 @@
+load("//tools/build:embed.bzl", "cc_embed")
+
+# How every figure is measured.
+cc_library(
+    name = "method",
+    srcs = [
+        "machine.cc",
+        "race.cc",
+        "statistics.cc",
+    ],
+    hdrs = [
+        "machine.h",
+        "race.h",
+        "statistics.h",
+    ],
+    copts = ["-O3"],
+    deps = [
+        "//support:status_macros",
+        "@abseil//:statusor",
+        "@abseil//:str_format",
+        "@abseil//:strings",
+    ],
+)
+
+cc_test(
+    name = "method_test",
+    size = "small",
+    srcs = ["method_test.cc"],
+    deps = [
+        ":method",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "mandelbrot",
+    srcs = ["mandelbrot.cc"],
+    data = ["//backends/cpu"],
+    env = {"ARGOT_PLUGIN_PATH": "backends/cpu"},
+    deps = [
+        ":mandelbrot_kernel",
+        ":mandelbrot_scalar",
+        ":method",
+        "//backends/api:host",
+        "//compiler",
+        "//runtime",
+        "//support:status_macros",
+        "@abseil//:str_format",
+    ],
+)
+
+cc_embed(
+    name = "mandelbrot_kernel",
+    files = {"MandelbrotKernel": "mandelbrot.slang"},
+    namespace = "argot::bench",
+)
+
+cc_library(
+    name = "mandelbrot_scalar",
+    srcs = ["mandelbrot_scalar.cc"],
+    hdrs = ["mandelbrot_scalar.h"],
+    copts = ["-O3"],
+)
