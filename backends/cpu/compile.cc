@@ -50,8 +50,8 @@ void Report(const Kernel& kernel, const Regions& regions) {
   const std::string& name = kernel.entry().name;
   host.AddMetric(name, "lanes", plan.lanes);
   host.AddMetric(name, "regions", regions.count);
-  host.AddMetric(name, "gathers", kernel.gathers);
-  host.AddMetric(name, "scatters", kernel.scatters);
+  host.AddMetric(name, "gathers", kernel.gathers());
+  host.AddMetric(name, "scatters", kernel.scatters());
   host.AddMetric(name, "scratch_bytes", static_cast<double>(kernel.scratch_bytes()));
 }
 

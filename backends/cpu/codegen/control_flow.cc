@@ -23,6 +23,9 @@ using llvm::Value;
 
 // An arm with no more leaves than this to compute costs less than a mispredicted skip.
 constexpr uint64_t kMaxUnskippedWork = 12;
+// How many instructions of a function may have a second copy, for waves with all lanes on. Masks
+// weigh most in short code, and loops count as long.
+constexpr double kMaxCopiedWork = 200;
 
 class FunctionEmitter {
  public:
@@ -48,7 +51,7 @@ class FunctionEmitter {
 
     const Place end = {Place::kReturn};
     Open(end, kernel_.leaves().Of(function_.result));
-    EmitBlock(function_.body);
+    EmitWithFullPath(function_.body, 0, is_root);
     b_.Enter(targets_.at(end).block);
     Value* result =
         is_root ? b_.getInt32(kDone) : llvm::Constant::getNullValue(b_.function().getReturnType());
@@ -198,11 +201,35 @@ class FunctionEmitter {
 
   // ---- Constructs ----
 
-  void EmitBlock(BlockId block) {
-    for (const InstId id : function_[block].insts) {
+  // Emits `block` from its instruction `first` on, and if it is short, once more with no mask.
+  void EmitWithFullPath(BlockId block, size_t first, bool is_often_full) {
+    const Usage& usage = kernel_.program().usage.Of(variant_.function, block);
+    // Waves in different copies would not meet at a barrier.
+    if (!is_often_full || mask_ == b_.AllOn() || usage.barrier || usage.work > copy_budget_ ||
+        IsCheap(block)) {
+      return EmitBlock(block, first);
+    }
+    copy_budget_ -= usage.work;
+    BasicBlock* full = b_.NewBlock();
+    BasicBlock* partial = b_.NewBlock();
+    b_.CreateCondBr(b_.All(mask_), full, partial);
+    const bool was_muted = kernel_.set_muted(true);
+    b_.Enter(partial);
+    EmitBlock(block, first);
+    kernel_.set_muted(was_muted);
+    b_.Enter(full);
+    mask_ = b_.AllOn();
+    EmitBlock(block, first);
+  }
+
+  void EmitBlock(BlockId block, size_t first = 0) {
+    for (size_t i = first; i < function_[block].insts.size(); ++i) {
+      const InstId id = function_[block].insts[i];
       const Op op = function_[id].op;
       if (ir::IsConstruct(op)) {
+        const bool was_full = mask_ == b_.AllOn();
         if (!EmitConstruct(id)) return;
+        if (was_full && mask_ != b_.AllOn()) return EmitWithFullPath(block, i + 1, true);
       } else if (op == Op::kRepeat) {
         EmitRepeat(id);
       } else if (op == Op::kUnreachable) {
@@ -304,20 +331,28 @@ class FunctionEmitter {
     const Values conditions = ArmConditions(id);
     // Cheap arms go first, which leaves blending to those that may be skipped. Arms with a barrier
     // go last, since it waits for the lanes that return from the others.
-    std::vector<std::pair<int, size_t>> order;
+    enum Rank : uint8_t { kCheap, kOrdinary, kWaits };
+    std::vector<std::pair<Rank, size_t>> order;
     for (size_t i = 0; i < arms.size(); ++i) {
       const bool waits = kernel_.program().usage.Of(variant_.function, arms[i]).barrier;
-      order.emplace_back(IsCheap(arms[i]) ? 0 : waits ? 2 : 1, i);
+      order.emplace_back(IsCheap(arms[i]) ? kCheap : waits ? kWaits : kOrdinary, i);
     }
     std::ranges::sort(order);
+    if (order.size() > 1 && order[order.size() - 2].first == kWaits) {
+      kernel_.program().host.AddWarning(
+          function_[id].loc.raw,
+          "more than one side of this branch has a barrier, and its condition is not known "
+          "to be the same across the group; invocations on different sides will not wait "
+          "for each other");
+    }
 
     const Split outer = std::exchange(split_, {mask_, loop_depth_, deliveries_});
     for (const auto& [rank, i] : order) {
       BasicBlock* end = b_.NewBlock();
       targets_[{Place::kArmEnd, id}].block = end;
       mask_ = b_.Both(split_.mask, conditions[i]);
-      if (rank != 0) SkipIfEmpty(end);
-      EmitBlock(arms[i]);
+      if (rank != kCheap) SkipIfEmpty(end);
+      EmitWithFullPath(arms[i], 0, split_.mask == b_.AllOn());
       b_.Enter(end);
     }
     split_ = outer;
@@ -391,6 +426,7 @@ class FunctionEmitter {
   int loop_depth_ = 0;
   int deliveries_ = 0;
   Split split_;
+  double copy_budget_ = kMaxCopiedWork;
   std::map<Place, Target> targets_;
   std::map<InstId, Loop> loops_;
   std::vector<llvm::AllocaInst*> allocas_;

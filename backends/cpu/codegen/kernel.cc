@@ -104,6 +104,7 @@ llvm::Function* Kernel::FunctionFor(const Variant& variant) {
     function->setLinkage(llvm::Function::ExternalLinkage);
   } else if (waits) {
     function->addFnAttr(llvm::Attribute::AlwaysInline);
+    function->setConvergent();
   } else if (source.inlining == ir::Inlining::kNever) {
     function->addFnAttr(llvm::Attribute::NoInline);
   }
@@ -172,8 +173,17 @@ void Kernel::CheckScratch(SourceLoc loc) const {
 }
 
 void Kernel::Remark(uint32_t kind, SourceLoc loc, std::string_view message) const {
-  if (!program_.host.wants_remarks()) return;
+  if (is_muted_ || !program_.host.wants_remarks()) return;
   program_.host.AddRemark(kind, loc.raw, entry_.name, "vectorize", message);
+}
+
+void Kernel::NoteScattered(const ir::Inst& access) {
+  if (is_muted_) return;
+  const bool is_load = access.op == ir::Op::kLoad;
+  ++(is_load ? gathers_ : scatters_);
+  Remark(ARGOT_REMARK_MISSED, access.loc,
+         is_load ? "this load gathers: the lanes' addresses are not known to be adjacent"
+                 : "this store scatters: the lanes' addresses are not known to be adjacent");
 }
 
 }  // namespace argot::cpu

@@ -93,7 +93,7 @@ class Kernel {
   // Whether a variable of this size still fits the stack. If so, it is counted.
   bool ReserveStack(uint64_t bytes);
 
-  // These take the location that is to blame if a limit is passed.
+  // Takes the location that is to blame if a limit is passed.
   uint64_t AddToFrame(uint64_t bytes, SourceLoc loc);
   uint64_t frame_bytes() const { return frame_.size(); }
   uint64_t group_bytes() const { return group_memory_.size(); }
@@ -101,9 +101,12 @@ class Kernel {
 
   void Remark(uint32_t kind, SourceLoc loc, std::string_view message) const;
 
-  // Accesses in the code that need an address for each lane.
-  uint32_t gathers = 0;
-  uint32_t scatters = 0;
+  // Counts and remarks on a load or store that needs an address for each lane.
+  void NoteScattered(const ir::Inst& access);
+  uint32_t gathers() const { return gathers_; }
+  uint32_t scatters() const { return scatters_; }
+  // Keeps a second copy of some code out of the remarks and counts. Gives the old setting.
+  bool set_muted(bool muted) { return std::exchange(is_muted_, muted); }
 
  private:
   void CheckScratch(SourceLoc loc) const;
@@ -121,6 +124,9 @@ class Kernel {
   Layout group_memory_;
   Layout frame_;
   uint64_t stack_bytes_ = 0;
+  uint32_t gathers_ = 0;
+  uint32_t scatters_ = 0;
+  bool is_muted_ = false;
 };
 
 }  // namespace argot::cpu

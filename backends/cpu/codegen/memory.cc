@@ -224,6 +224,8 @@ class Run {
     const auto blended = [&] {
       Value* start = SpanStart(address.first);
       Value* old = b_.CreateAlignedLoad(SpanType(), start, kUnaligned);
+      // Keeps LLVM from making a masked store of this.
+      if (!b_.capabilities().mask_registers) old = b_.CreateFreeze(old);
       Value* value = JoinSpan(parts);
       b_.CreateAlignedStore(b_.CreateSelect(SpanMask(), value, old), start, kUnaligned);
       return Values();

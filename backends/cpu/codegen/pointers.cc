@@ -141,14 +141,4 @@ Pointer ValueEmitter::ComputePointer(ir::InstId id) {
   return pointer;
 }
 
-void ValueEmitter::Report(ir::InstId id, Access access) {
-  if (access != Access::kScattered) return;
-  const bool is_load = function_[id].op == Op::kLoad;
-  ++(is_load ? kernel_.gathers : kernel_.scatters);
-  kernel_.Remark(ARGOT_REMARK_MISSED, function_[id].loc,
-                 is_load
-                     ? "this load gathers: the lanes' addresses are not known to be adjacent"
-                     : "this store scatters: the lanes' addresses are not known to be adjacent");
-}
-
 }  // namespace argot::cpu

@@ -179,7 +179,9 @@ void ValueEmitter::Synchronize(InstId id) {
     b_.CreateFence(llvm::AtomicOrdering::AcquireRelease);
   }
   if (function_[id].op == Op::kBarrier && kernel_.has_regions()) {
-    b_.CreateCall(kernel_.program().output.getOrInsertFunction(kBarrierFunction, b_.getVoidTy()));
+    llvm::Module& output = kernel_.program().output;
+    // If LLVM copied it, waves could wait at different copies.
+    b_.CreateCall(output.getOrInsertFunction(kBarrierFunction, b_.getVoidTy()))->setConvergent();
   }
 }
 
@@ -218,12 +220,13 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
       return ExtractAt(id, mask);
     case Op::kLoad: {
       Loaded loaded = EmitLoad(b_, GetPointer(in[0]), leaves.Of(inst.type), mask);
-      Report(id, loaded.access);
+      if (loaded.access == Access::kScattered) kernel_.NoteScattered(inst);
       return std::move(loaded.parts);
     }
     case Op::kStore: {
       const Pointer pointer = GetPointer(in[0]);
-      Report(id, EmitStore(b_, pointer, leaves.Of(TypeOf(in[1])), Get(in[1]), mask));
+      const Access access = EmitStore(b_, pointer, leaves.Of(TypeOf(in[1])), Get(in[1]), mask);
+      if (access == Access::kScattered) kernel_.NoteScattered(inst);
       return {};
     }
     case Op::kBufferLength:

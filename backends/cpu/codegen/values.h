@@ -47,7 +47,6 @@ class ValueEmitter {
   Pointer NewVariable(ir::InstId id);
   Pointer IntoBuffer(ir::InstId id);
   Lanes GetIndex(ir::Value value);
-  void Report(ir::InstId id, Access access);
 
   Kernel& kernel_;
   const ir::Module& module_;

@@ -1,5 +1,6 @@
 #include "backends/cpu/codegen/widen_masks.h"
 
+#include <tuple>
 #include <vector>
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -72,11 +73,24 @@ class Widener {
                                                      : function_.getEntryBlock().begin());
   }
 
+  // The optimizer turns `not (x < y)` into a second comparison, though the `not` would have been
+  // free.
+  Value* InvertEarlier(llvm::CmpInst* compare) {
+    const auto key = [&](unsigned predicate) {
+      return std::tuple(compare->getParent(), predicate, compare->getOperand(0),
+                        compare->getOperand(1));
+    };
+    compares_[key(compare->getPredicate())] = compare;
+    llvm::CmpInst* inverse = compares_.lookup(key(compare->getInversePredicate()));
+    return inverse == nullptr ? nullptr : b_.CreateNot(Wide(inverse));
+  }
+
   // The wide form of an instruction that only merges or combines masks, or else null.
   Value* WidenLogic(Instruction* mask) {
     if (auto* phi = llvm::dyn_cast<llvm::PHINode>(mask)) {
       return b_.CreatePHI(phi->getType()->getWithNewBitWidth(kLaneBits), phi->getNumOperands());
     }
+    if (auto* compare = llvm::dyn_cast<llvm::CmpInst>(mask)) return InvertEarlier(compare);
     if (llvm::isa<llvm::FreezeInst>(mask)) return b_.CreateFreeze(Wide(mask->getOperand(0)));
     if (mask->isBitwiseLogicOp()) {
       Value* x = Wide(mask->getOperand(0));
@@ -97,14 +111,21 @@ class Widener {
     return b_.CreateOr(b_.CreateAnd(condition, then), kept);
   }
 
-  // Turns a test of whether any or all of a mask's bits are set into one of a single register.
-  void ShortenTests(Instruction* bits, Value* wide) {
-    for (llvm::User* user : llvm::make_early_inc_range(bits->users())) {
-      auto* test = llvm::dyn_cast<llvm::ICmpInst>(user);
-      if (test == nullptr || !test->isEquality() || test->getParent() != bits->getParent())
+  // Gathers the signs again for each user of `bits`, since some are in cold code. A test of whether
+  // any or all are set needs those of just one register.
+  void RedoBits(Instruction* bits, Value* wide) {
+    for (llvm::Use& use : llvm::make_early_inc_range(bits->uses())) {
+      auto* test = llvm::cast<Instruction>(use.getUser());
+      if (llvm::isa<llvm::PHINode>(test)) continue;
+      const auto* compare = llvm::dyn_cast<llvm::ICmpInst>(test);
+      const bool is_test = compare != nullptr && compare->isEquality();
+      const bool is_any = is_test && pattern::match(test->getOperand(1), pattern::m_Zero());
+      const bool is_all = is_test && pattern::match(test->getOperand(1), pattern::m_AllOnes());
+      if (!is_any && !is_all) {
+        b_.SetInsertPoint(test);
+        use.set(b_.CreateBitCast(b_.CreateIsNeg(wide), bits->getType()));
         continue;
-      const bool is_any = pattern::match(test->getOperand(1), pattern::m_Zero());
-      if (!is_any && !pattern::match(test->getOperand(1), pattern::m_AllOnes())) continue;
+      }
       b_.SetInsertPoint(test);
       Value* folded = wide;
       while (LanesOf(folded) > register_lanes_ && LanesOf(folded) % 2 == 0) {
@@ -127,7 +148,7 @@ class Widener {
       auto* user = llvm::cast<Instruction>(use->getUser());
       if (replaced_.contains(user) || user == wide_.lookup(mask)) continue;
       if (llvm::isa<llvm::BitCastInst>(user) && user->getType()->isIntegerTy()) {
-        ShortenTests(user, Wide(mask));
+        RedoBits(user, Wide(mask));
       }
       if (!replaced_.contains(mask) && user->getParent() == mask->getParent()) continue;
       Value* wide = Wide(mask);
@@ -141,6 +162,7 @@ class Widener {
   unsigned register_lanes_;
   llvm::DenseMap<Value*, Value*> wide_;
   llvm::DenseSet<Instruction*> replaced_;
+  llvm::DenseMap<std::tuple<llvm::BasicBlock*, unsigned, Value*, Value*>, llvm::CmpInst*> compares_;
 };
 
 }  // namespace

@@ -88,6 +88,13 @@ TEST(Code, KeepsUniformValuesScalar) {
               AllOf(HasSubstr("vmulss"), Not(HasSubstr("vmulps"))));
 }
 
+TEST(Code, HasAPathWithNoMaskForFullWaves) {
+  const std::string code =
+      Text(Kernel("%late = lt 99, %i\nif %late { return }\n%k = add %i, 0"), "x86-64-v4", "llvm");
+  EXPECT_THAT(code, HasSubstr("@llvm.masked.load"));
+  EXPECT_THAT(code, ContainsRegex("= load <16 x float>, ptr %[0-9]+, align 1"));
+}
+
 TEST(Code, HasARegionForEachBarrier) {
   const auto program = Compile(Kernel("barrier.group\n%k = add %i, 1\nbarrier.group"), {"cpu"});
   ASSERT_TRUE(program.ok()) << program.status();

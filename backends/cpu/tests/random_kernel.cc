@@ -113,7 +113,7 @@ class Generator {
         {Let(OneOf({"local_index", "local_id.x", "local_id.y", "global_id.x"})), false});
     scope.values.push_back({"%id", false});
     if (is_entry && has_barriers_) Exchange(scope, "%id");
-    Statements(scope, is_entry ? 10 : 4);
+    Statements(scope, is_entry ? 3 + Below(8) : 4);
     for (int i = 0; i < 3; ++i) Observe(Pick(scope).name);
     for (const std::string& variable : scope.variables) Observe(Let("load $0", variable));
     Line("return $0\n}", is_entry ? "" : Pick(scope).name);

@@ -26,6 +26,11 @@ absl::Status Check(uint32_t seed) {
                             .settings = {{"lanes", std::to_string(test.options.wave_size)}},
                             .for_runtime = true});
   if (!program.ok()) return program.status();
+  // Where AVX-512 can't run, it must at least compile.
+  if (seed % 4 == 0 && architectures.back() != "x86-64-v4") {
+    const absl::Status status = tests::Compile(test, {"cpu", "x86-64-v4"}).status();
+    if (!status.ok()) return status;
+  }
   const absl::StatusOr<tests::Buffers> actual = tests::Run(test, *program);
   return actual.ok() ? tests::Compare(test, *actual, *expected) : actual.status();
 }
