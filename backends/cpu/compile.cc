@@ -131,6 +131,7 @@ std::string Compile(backend::Host& host, ir::Module& module, const Architecture&
   {
     const backend::Phase phase(host, "optimize");
     llvmgen::Optimize(unit, {.level = options.optimization});
+    RemoveMaskFences(unit.module());
     if (!capabilities.mask_registers) {
       for (llvm::Function& function : unit.module()) WidenMasks(function, capabilities.vector_bits);
     }

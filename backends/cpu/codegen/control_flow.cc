@@ -9,6 +9,7 @@
 #include "backends/cpu/codegen/values.h"
 #include "backends/llvm/elementwise.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -26,6 +27,10 @@ constexpr uint64_t kMaxUnskippedWork = 12;
 // How many instructions of a function may have a second copy, for waves with all lanes on. Masks
 // weigh most in short code, and loops count as long.
 constexpr double kMaxCopiedWork = 200;
+// LLVM takes more than quadratic time over a long chain of masks, each made from the one before. So
+// at one split in this many, it is kept from seeing where the mask came from.
+constexpr int kSplitsPerFence = 12;
+constexpr char kMaskFence[] = "argot.mask_fence";
 
 class FunctionEmitter {
  public:
@@ -326,7 +331,18 @@ class FunctionEmitter {
     return work <= kMaxUnskippedWork;
   }
 
+  Value* Fenced(Value* mask) {
+    llvm::FunctionCallee fence = kernel_.program().output.getOrInsertFunction(
+        kMaskFence + std::to_string(b_.lanes()), mask->getType(), mask->getType());
+    llvm::CallInst* call = b_.CreateCall(fence, mask);
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(llvm::Attribute::WillReturn);
+    return call;
+  }
+
   void EmitMaskedArms(InstId id) {
+    if (mask_ != b_.AllOn() && ++splits_ % kSplitsPerFence == 0) mask_ = Fenced(mask_);
     const std::span<const BlockId> arms = function_.blocks(id);
     const Values conditions = ArmConditions(id);
     // Cheap arms go first, which leaves blending to those that may be skipped. Arms with a barrier
@@ -425,6 +441,7 @@ class FunctionEmitter {
   Value* mask_ = nullptr;  // Empty only in a cheap arm.
   int loop_depth_ = 0;
   int deliveries_ = 0;
+  int splits_ = 0;
   Split split_;
   double copy_budget_ = kMaxCopiedWork;
   std::map<Place, Target> targets_;
@@ -438,6 +455,17 @@ llvm::Function& EmitWaveFunction(Kernel& kernel) {
   llvm::Function& wave = *kernel.FunctionFor(kernel.root());
   while (const Variant* variant = kernel.NextToDefine()) FunctionEmitter(kernel, *variant).Emit();
   return wave;
+}
+
+void RemoveMaskFences(llvm::Module& module) {
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (!function.isDeclaration() || !function.getName().starts_with(kMaskFence)) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      user->replaceAllUsesWith(user->getOperand(0));
+      llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+    }
+    function.eraseFromParent();
+  }
 }
 
 }  // namespace argot::cpu

@@ -1,4 +1,4 @@
-load("//tests/harness:kernel_test.bzl", "plugin_env")
+load("//tests/harness:kernel_test.bzl", "kernel_test", "plugin_env")
 
 cc_test(
     name = "cpu_test",
@@ -11,6 +11,7 @@ cc_test(
     deps = [
         "//backends/cpu:loaded_object",
         "//backends/cpu/launch:launcher",
+        "//compiler",
         "//ir/interpret",
         "//ir/text",
         "//support",
@@ -18,4 +19,13 @@ cc_test(
         "@abseil//:strings",
         "@googletest//:gtest_main",
     ],
+)
+
+kernel_test(
+    name = "kernels_test",
+    srcs = [
+        "regions.ir",
+        "//backends/llvm/simt:kernels",
+    ],
+    target = "cpu",
 )

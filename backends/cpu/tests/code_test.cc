@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "compiler/compilation.h"
 #include "tests/harness/harness.h"
 
 namespace argot::cpu {
@@ -120,6 +121,22 @@ TEST(Code, IsTheSameEachTime) {
   const std::string object = Text(source, "x86-64-v3", "object");
   EXPECT_THAT(object, testing::StartsWith("\177ELF"));
   EXPECT_EQ(object, Text(source, "x86-64-v3", "object"));
+}
+
+TEST(Warnings, PointAtABranchWithBarriersOnBothSides) {
+  const auto diagnostics = [](std::string_view position) {
+    backend::Loader loader;
+    PhaseTimer timer;
+    compiler::Compilation compilation(loader, {}, timer);
+    const compiler::Target target = {"cpu"};
+    const std::string source =
+        Kernel(absl::StrCat("%k = ", position, "\n%low = lt %k, 5\n",
+                            "if %low { barrier.group } else { barrier.device }"));
+    EXPECT_TRUE(compilation.CheckIr("kernel.ir", source) && compilation.Build({&target, 1})[0]);
+    return Render(compilation.diagnostics(), compilation.sources());
+  };
+  EXPECT_THAT(diagnostics("local_index"), ContainsRegex("kernel.ir:9:.*warning.*has a barrier"));
+  EXPECT_EQ(diagnostics("group_id.x"), "");
 }
 
 TEST(Errors, NameTheCauseAndThePlace) {
