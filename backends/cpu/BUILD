@@ -22,7 +22,7 @@ cc_library(
     name = "loaded_object",
     srcs = ["loaded_object.cc"],
     hdrs = ["loaded_object.h"],
-    visibility = [":__subpackages__"],
+    visibility = ["//tests/cpu:__pkg__"],
     deps = [
         "//backends/api:sdk",
         "@llvm//:x86",

@@ -74,4 +74,8 @@ cc_library(
 filegroup(
     name = "kernels",
     srcs = glob(["testdata/*"]),
+    visibility = [
+        "//backends:__subpackages__",
+        "//tests:__subpackages__",
+    ],
 )

@@ -5,8 +5,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "backends/cpu/tests/architectures.h"
-#include "backends/cpu/tests/random_kernel.h"
+#include "tests/cpu/architectures.h"
+#include "tests/cpu/random_kernel.h"
 #include "tests/harness/harness.h"
 
 namespace argot::cpu {

@@ -1,4 +1,4 @@
-#include "backends/cpu/tests/random_kernel.h"
+#include "tests/cpu/random_kernel.h"
 
 #include <array>
 #include <random>

@@ -14,10 +14,10 @@
 #include "absl/strings/substitute.h"
 #include "backends/cpu/launch/launcher.h"
 #include "backends/cpu/loaded_object.h"
-#include "backends/cpu/tests/architectures.h"
 #include "ir/interpret/interpret.h"
 #include "ir/text/parse.h"
 #include "support/check.h"
+#include "tests/cpu/architectures.h"
 #include "tests/harness/harness.h"
 
 namespace argot::cpu {
