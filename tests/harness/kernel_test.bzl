@@ -7,7 +7,7 @@ def plugin_env(targets):
     env = {"ARGOT_PLUGIN_PATH": ":".join(["backends/" + target for target in targets])}
     return env | (VULKAN_TEST_ENV if "spirv" in targets else {})
 
-def kernel_test(name, target, srcs, compile_for = None, data = [], env = {}, **kwargs):
+def kernel_test(name, target, srcs, compile_for = None, wave_size = None, data = [], env = {}, **kwargs):
     """A test with one case for each that the files describe (see kernel_case.h).
 
     Args:
@@ -15,6 +15,7 @@ def kernel_test(name, target, srcs, compile_for = None, data = [], env = {}, **k
       target: A built-in backend, or "interpreter".
       srcs: .slang, .hlsl or .ir files.
       compile_for: An architecture. If given, the cases are only compiled.
+      wave_size: For the cases that state none, on a target that lets a kernel choose.
       data: Files that the kernels include or bind.
       env: More environment variables.
       **kwargs: For the cc_test.
@@ -23,6 +24,8 @@ def kernel_test(name, target, srcs, compile_for = None, data = [], env = {}, **k
     args = ["--target=" + target]
     if compile_for:
         args.append("--compile-for=" + compile_for)
+    if wave_size:
+        args.append("--wave-size={}".format(wave_size))
     if target == "spirv":
         bits = (VULKAN_TEST_ENV | env)["LP_NATIVE_VECTOR_WIDTH"]
         args.append("--device-wave-size={}".format(int(bits) // 32))

@@ -25,6 +25,7 @@ constexpr uint32_t kLevels[] = {0, 2};
 struct Settings {
   compiler::Target target;
   bool compile_only = false;
+  uint32_t wave_size = 0;
   uint32_t device_wave_size = 0;
 };
 
@@ -57,6 +58,7 @@ class KernelTest : public testing::Test {
   KernelCase AtLevel(uint32_t level) const {
     KernelCase test = test_;
     test.options.optimization = level;
+    if (test.options.wave_size == 0) test.options.wave_size = settings_.wave_size;
     return test;
   }
 
@@ -105,6 +107,10 @@ absl::Status Register(std::span<char*> arguments) {
     } else if (absl::ConsumePrefix(&argument, "--compile-for=")) {
       settings.compile_only = true;
       settings.target.architecture = argument;
+    } else if (absl::ConsumePrefix(&argument, "--wave-size=")) {
+      if (!absl::SimpleAtoi(argument, &settings.wave_size)) {
+        return absl::InvalidArgumentError("bad --wave-size");
+      }
     } else if (absl::ConsumePrefix(&argument, "--device-wave-size=")) {
       if (!absl::SimpleAtoi(argument, &settings.device_wave_size)) {
         return absl::InvalidArgumentError("bad --device-wave-size");
