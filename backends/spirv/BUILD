@@ -1,4 +1,5 @@
 load("//backends/api:plugin.bzl", "argot_plugin")
+load("//tests/harness:kernel_test.bzl", "plugin_env")
 
 package(default_visibility = ["//backends/spirv:__subpackages__"])
 
@@ -7,10 +8,12 @@ cc_library(
     name = "common",
     srcs = [
         "features.cc",
+        "image_formats.cc",
         "options.cc",
     ],
     hdrs = [
         "features.h",
+        "image_formats.h",
         "options.h",
         "push_constants.h",
         "shared_library.h",
@@ -51,5 +54,23 @@ argot_plugin(
         ":compile",
         "//backends/api:builtin",
         "//backends/spirv/vulkan",
+    ],
+)
+
+cc_test(
+    name = "spirv_test",
+    srcs = ["spirv_test.cc"],
+    data = [
+        ":spirv",
+        "//tests/kernels",
+    ],
+    env = plugin_env(["spirv"]) | {"KERNELS": "$(rootpaths //tests/kernels)"},
+    deps = [
+        "//ir/text:print",
+        "//passes:random_kernel",
+        "//support:files",
+        "//tests/harness",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
     ],
 )

@@ -56,6 +56,8 @@ std::vector<backend::Option> DescribeOptions() {
       {"validate", "true: check the output with SPIRV-Tools' validator"},
       {"spirv-opt", "true: run SPIRV-Tools' optimizer on the output"},
       {"keep-entry-name", "true: don't rename a lone entry point to 'main'"},
+      {kOwnDeviceSetting,
+       "true: no image formats or specialization constants, as Argot launches it"},
       {kPushLimitSetting, "if push constants take more, they become uniform buffers"},
       {kGroupLimitSetting, "refuse a kernel with more groupshared memory"},
       {kStagingSetting, "true: a device copies through a staging buffer, as a discrete GPU does"},
@@ -86,6 +88,8 @@ Options Options::Parse(const backend::TargetOptions& options) {
       result.optimize = ParseBool(setting);
     } else if (setting.name == "keep-entry-name") {
       result.keep_entry_name = ParseBool(setting);
+    } else if (setting.name == kOwnDeviceSetting) {
+      result.for_own_device = ParseBool(setting);
     } else if (setting.name == kPushLimitSetting) {
       result.max_push_constant_bytes = ParseCount(setting);
     } else if (setting.name == kGroupLimitSetting) {

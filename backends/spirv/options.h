@@ -16,6 +16,7 @@ inline constexpr char kTextFormat[] = "spirv-asm";
 inline constexpr char kFeaturesSetting[] = "features";
 inline constexpr char kPushLimitSetting[] = "max-push-constant-bytes";
 inline constexpr char kGroupLimitSetting[] = "max-group-memory-bytes";
+inline constexpr char kOwnDeviceSetting[] = "own-device";
 inline constexpr char kStagingSetting[] = "stage-transfers";
 
 struct Options {
@@ -37,6 +38,7 @@ struct Options {
   bool validate = false;
   bool optimize = false;
   bool keep_entry_name = false;
+  bool for_own_device = false;
   uint64_t max_push_constant_bytes = 0;  // Zero is no limit.
   uint64_t max_group_memory_bytes = 0;
 };

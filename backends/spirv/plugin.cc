@@ -16,7 +16,8 @@ class SpirvTarget final : public backend::BuiltinTarget {
 
   // The host's bounds checks are exact. robustBufferAccess2 is not: an offset may wrap at 4 GB.
   backend::TargetInfo Info() const override {
-    return {options_.architecture(), ARGOT_FEATURE_PRIVATE_GLOBALS | ARGOT_FEATURE_VULKAN_LAYOUT,
+    return {options_.architecture(),
+            ARGOT_FEATURE_PRIVATE_GLOBALS | ARGOT_FEATURE_VULKAN_LAYOUT | ARGOT_FEATURE_TEXTURES,
             wave_size_};
   }
   bool Handles(ir::Op op, ir::TypeKind scalar) const override {

@@ -1,10 +1,38 @@
 load("//tests/harness:kernel_test.bzl", "kernel_test")
 
+package(default_testonly = True)
+
+cc_binary(
+    name = "scalar_cases",
+    srcs = ["scalar_cases.cc"],
+    deps = [
+        "//ir",
+        "@abseil//:str_format",
+        "@abseil//:strings",
+    ],
+)
+
+[
+    genrule(
+        name = "scalars_" + group,
+        srcs = [":scalar_cases"],  # As a tool, it and the IR would be built a second time.
+        outs = ["scalars_{}.ir".format(group)],
+        cmd = "$(location :scalar_cases) {} >$@".format(group),
+    )
+    for group in ("exact", "maths")
+]
+
 # Kernels that every target must run as the interpreter does.
 filegroup(
     name = "kernels",
-    srcs = glob(["*.slang"]),
-    visibility = ["//tests:__subpackages__"],
+    srcs = glob([
+        "*.ir",
+        "*.slang",
+    ]) + [":scalars_exact"],
+    visibility = [
+        "//backends:__subpackages__",
+        "//tests:__subpackages__",
+    ],
 )
 
 [

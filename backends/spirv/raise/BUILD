@@ -15,5 +15,6 @@ cc_library(
         "//backends/spirv:common",
         "//ir",
         "//support",
+        "@abseil//:function_ref",
     ],
 )

@@ -20,8 +20,9 @@ class Arithmetic {
   explicit Arithmetic(ir::Builder& builder)
       : builder_(builder), module_(builder.module()), types_(builder.types()) {}
 
-  Value Raise(Op op, TypeId type, std::span<const Value> in, bool fast_maths) {
+  Value Raise(Op op, TypeId type, std::span<const Value> in, const Options& options) {
     if (const Value narrow = TryIn32Bits(op, in)) return narrow;
+    const bool fast_maths = options.fp_mode == backend::FpMode::kFast;
     const bool is_integer = ir::IsInteger(types_.ScalarKind(type));
     switch (op) {
       case Op::kDiv:
@@ -41,6 +42,9 @@ class Arithmetic {
         return Cast(type, Width(in[0]) == 64 ? WideBits(op, in[0]) : NarrowBits(op, in[0]));
       case Op::kConvert:
         return Convert(type, in[0]);
+      case Op::kRound:
+        if (Kind(in[0]) != TypeKind::kF64 || options.features.Has(Feature::kRoundEven64)) break;
+        return RoundByTruncating(in[0]);
       case Op::kPow:
         if (!fast_maths) return Pow(in[0], in[1]);
         break;
@@ -215,6 +219,17 @@ class Arithmetic {
     return Apply(Op::kLt, builder_.Bitcast(Like(a, ir::IntegerKind(Width(a), true)), a), 0);
   }
 
+  Value RoundByTruncating(Value a) {
+    const Value half = Real(a, 0.5);
+    const Value whole = builder_.Unary(Op::kTrunc, a);
+    const Value rest = builder_.Unary(Op::kAbs, Apply(Op::kSub, a, whole));
+    const Value is_odd = builder_.Unary(Op::kNot, IsWhole(Apply(Op::kMul, whole, half)));
+    const Value is_odd_tie = Apply(Op::kAnd, Apply(Op::kEq, rest, half), is_odd);
+    const Value grows = Apply(Op::kOr, Apply(Op::kLt, half, rest), is_odd_tie);
+    const Value step = Select(Apply(Op::kLt, a, 0), Real(a, -1), Real(a, 1));
+    return Select(grows, Apply(Op::kAdd, whole, step), whole);
+  }
+
   // GLSL's is undefined for a negative base, and for zero to a power that is not positive. With a
   // constant exponent nearly all of this folds.
   Value Pow(Value a, Value b) {
@@ -258,8 +273,8 @@ class Arithmetic {
 }  // namespace
 
 Value RaiseElementwise(ir::Builder& builder, Op op, TypeId type, std::span<const Value> operands,
-                       bool fast_maths) {
-  return Arithmetic(builder).Raise(op, type, operands, fast_maths);
+                       const Options& options) {
+  return Arithmetic(builder).Raise(op, type, operands, options);
 }
 
 Value CastInteger(ir::Builder& builder, TypeId type, Value value) {

@@ -7,6 +7,7 @@
 
 #include "backends/spirv/raise/arithmetic.h"
 #include "backends/spirv/raise/atomics.h"
+#include "backends/spirv/raise/textures.h"
 #include "backends/spirv/raise/whole_arguments.h"
 #include "ir/rewriter.h"
 #include "support/check.h"
@@ -28,6 +29,7 @@ struct ModuleFacts {
   // For a raw buffer, the size of the narrowest scalar that is accessed, up to 4. Its length is
   // measured in those, which is exact for every check and needs no capability beyond the accesses'.
   IdVector<GlobalId, uint32_t> length_unit;
+  IdVector<GlobalId, bool> has_texel_atomics;
   bool has_wave_operations = false;
   // A constant, or else a private variable that each entry point sets.
   std::array<Value, 3> group_size = {};
@@ -36,11 +38,15 @@ struct ModuleFacts {
 GlobalId GlobalOf(const Function& function, Value buffer) {
   while (buffer.is_inst()) {
     const Op op = function[buffer.inst()].op;
-    ARGOT_CHECK(op == Op::kExtract || op == Op::kExtractAt, "a buffer was not resolved");
+    ARGOT_CHECK(op == Op::kExtract || op == Op::kExtractAt, "a handle was not resolved");
     buffer = function.operand(buffer.inst(), 0);
   }
-  ARGOT_CHECK(buffer.is_global(), "a buffer was not resolved");
+  ARGOT_CHECK(buffer.is_global(), "a handle was not resolved");
   return buffer.global();
+}
+
+bool IsOp(const Function& function, Value value, Op op) {
+  return value.is_inst() && function[value.inst()].op == op;
 }
 
 Value SharedGroupSize(ir::Module& module, uint32_t axis) {
@@ -52,13 +58,17 @@ Value SharedGroupSize(ir::Module& module, uint32_t axis) {
 }
 
 ModuleFacts GatherFacts(ir::Module& module) {
-  ModuleFacts facts{IdVector<GlobalId, uint32_t>(module.globals.size(), 4)};
+  ModuleFacts facts{IdVector<GlobalId, uint32_t>(module.globals.size(), 4),
+                    IdVector<GlobalId, bool>(module.globals.size())};
   for (const Function& function : module.functions) {
     ir::Walk(function, [&](InstId id) {
       const ir::Inst& inst = function[id];
       if (inst.op == Op::kBufferAt) {
         uint32_t& unit = facts.length_unit[GlobalOf(function, function.operand(id, 0))];
         unit = std::min(unit, module.types[module.types[inst.type].element].align);
+      } else if (ir::IsAtomic(inst.op) && IsOp(function, function.operand(id, 0), Op::kTexelPtr)) {
+        const Value texture = function.operand(function.operand(id, 0).inst(), 0);
+        facts.has_texel_atomics[GlobalOf(function, texture)] = true;
       } else if (inst.op == Op::kGroupSize && !facts.group_size[inst.imm]) {
         facts.group_size[inst.imm] = SharedGroupSize(module, inst.imm);
       } else if (inst.op != Op::kCall && inst.op != Op::kBarrier) {
@@ -73,7 +83,11 @@ class Raiser final : public ir::Rewriter {
  public:
   Raiser(const Function& source, ir::Builder& builder, const ModuleFacts& facts,
          const Options& options, const ir::EntryPoint* entry, backend::Host& host)
-      : Rewriter(source, builder), facts_(facts), options_(options), host_(host) {
+      : Rewriter(source, builder),
+        facts_(facts),
+        options_(options),
+        host_(host),
+        textures_(builder, options) {
     for (uint32_t axis = 0; entry != nullptr && axis < 3; ++axis) {
       if (!facts.group_size[axis].is_global()) continue;
       builder.Store(facts.group_size[axis], module().U32(entry->group_size[axis]));
@@ -87,13 +101,11 @@ class Raiser final : public ir::Rewriter {
   Value Rewrite(InstId old) override {
     const ir::Inst& inst = source()[old];
     if (ir::IsElementwise(inst.op)) {
-      return RaiseElementwise(builder(), inst.op, inst.type, MapOperands(old),
-                              options_.fp_mode == backend::FpMode::kFast);
+      return RaiseElementwise(builder(), inst.op, inst.type, MapOperands(old), options_);
     }
-    if (ir::IsAtomic(inst.op)) {
-      ir::Values operands = MapOperands(old);
-      operands[0] = Pointer(source().operand(old, 0));
-      return RaiseAtomic(builder(), inst.op, inst.type, operands, inst.imm, options_.features);
+    if (ir::IsAtomic(inst.op)) return RaiseAnyAtomic(old);
+    if (ir::IsTextureOp(inst.op) && inst.op != Op::kTexelPtr) {
+      return textures_.Raise(inst.op, inst.type, MapOperands(old));
     }
     switch (inst.op) {
       case Op::kSwitch:
@@ -131,6 +143,42 @@ class Raiser final : public ir::Rewriter {
       default:
         return Copy(old);
     }
+  }
+
+  Value RaiseAnyAtomic(InstId old) {
+    const ir::Inst& inst = source()[old];
+    ir::Values operands = MapOperands(old);
+    operands[0] = Pointer(source().operand(old, 0));
+    const Value texel = TexelOf(operands[0]);
+    if (!texel) {
+      return RaiseAtomic(builder(), inst.op, inst.type, operands, inst.imm, options_.features);
+    }
+    if (texel != operands[0] || types()[builder().PointeeOf(texel)].size != 4) {
+      host_.AddError(builder().loc().raw,
+                     "Vulkan has atomics only on texels that are one 32-bit number");
+      return inst.type == ir::kVoid ? Value() : module().Zero(inst.type);
+    }
+    return textures_.Guard(texel, inst.type,
+                           [&] { return builder().Emit(inst.op, inst.type, operands, inst.imm); });
+  }
+
+  // The texel that the raised `pointer` points to or into, if any.
+  Value TexelOf(Value pointer) const {
+    if (builder().IsOp(pointer, Op::kElementPtr))
+      pointer = builder().function().operand(pointer.inst(), 0);
+    return builder().IsOp(pointer, Op::kTexelPtr) ? pointer : Value();
+  }
+
+  // Vulkan writes only whole texels.
+  void StoreComponent(Value texel, Value component, Value value) {
+    const Value old = textures_.Load(texel);
+    const TypeId type = builder().TypeOf(old);
+    ir::Values parts(types().Components(type));
+    for (uint32_t i = 0; i < parts.size(); ++i) {
+      const Value is_written = builder().Binary(Op::kEq, component, module().U32(i));
+      parts[i] = builder().Select(is_written, value, builder().Extract(old, i));
+    }
+    textures_.Store(texel, builder().Construct(type, parts));
   }
 
   bool IsDevicePointer(TypeId type) const {
@@ -229,7 +277,7 @@ class Raiser final : public ir::Rewriter {
                 builder().Binary(Op::kAdd, index, count));
   }
 
-  bool IsRaw(Value old) const { return old.is_inst() && source()[old.inst()].op == Op::kBufferAt; }
+  bool IsRaw(Value old) const { return IsOp(source(), old, Op::kBufferAt); }
   bool IsRawVector(Value old) const {
     return IsRaw(old) && types().kind(types()[SourceType(old)].element) == TypeKind::kVector;
   }
@@ -240,12 +288,31 @@ class Raiser final : public ir::Rewriter {
     return width == 32 ? ir::kU32 : types().ScalarOf(type);
   }
 
+  Value CountElements(Value buffer, TypeId element) {
+    Function& function = builder().function();
+    const auto count = [&] {
+      return builder().Emit(Op::kBufferLength, ir::kU32, {buffer}, element.index);
+    };
+    const Value index = buffer.is_inst() ? function.operand(buffer.inst(), 1) : Value();
+    if (!index.is_inst() || options_.features.Has(Feature::kNonUniformLength)) return count();
+    // The lanes take turns, so that those which ask together have the same index.
+    const InstId loop = builder().Loop({}, ir::Unroll::kNever);
+    {
+      const ir::InBlock body(builder(), loop, 0);
+      const Value turn = builder().Emit(Op::kWaveFirst, ir::kU32, {index});
+      builder().IfThen(builder().Binary(Op::kEq, index, turn),
+                       [&] { builder().Exit(loop, ir::Values{count()}); });
+      builder().Continue(loop);
+    }
+    const ir::InBlock continuing(builder(), loop, 1);
+    builder().Repeat(loop, module().Bool(true), {}, ir::Values{module().U32(0)});
+    return function.AddResult(loop, ir::kU32);
+  }
+
   Value Length(Value old_buffer) {
     const ir::Type& type = types()[SourceType(old_buffer)];
     if (type.stride == 0) return module().U32(0);
-    const auto count = [&](TypeId element) {
-      return builder().Emit(Op::kBufferLength, ir::kU32, {Map(old_buffer)}, element.index);
-    };
+    const auto count = [&](TypeId element) { return CountElements(Map(old_buffer), element); };
     if (type.buffer_kind != ir::BufferKind::kRaw) return count(type.element);
     const uint32_t unit = facts_.length_unit[GlobalOf(source(), old_buffer)];
     const Value units = count(ir::ScalarType(ir::IntegerKind(unit * 8, false)));
@@ -259,6 +326,11 @@ class Raiser final : public ir::Rewriter {
 
   Value RaiseLoad(Value old_pointer, TypeId type) {
     const Value pointer = Pointer(old_pointer);
+    if (const Value texel = TexelOf(pointer)) {
+      const Value whole = textures_.Load(texel);
+      if (texel == pointer) return whole;
+      return builder().ExtractAt(whole, builder().function().operand(pointer.inst(), 1));
+    }
     if (!IsRaw(old_pointer)) return builder().Load(pointer);
     ir::Values parts(types().Components(type));
     for (uint32_t i = 0; i < parts.size(); ++i) {
@@ -270,6 +342,14 @@ class Raiser final : public ir::Rewriter {
 
   void RaiseStore(Value old_pointer, Value value) {
     const Value pointer = Pointer(old_pointer);
+    if (const Value texel = TexelOf(pointer)) {
+      if (texel == pointer) {
+        textures_.Store(texel, value);
+      } else {
+        StoreComponent(texel, builder().function().operand(pointer.inst(), 1), value);
+      }
+      return;
+    }
     if (!IsRaw(old_pointer)) {
       builder().Store(pointer, value);
       return;
@@ -284,6 +364,7 @@ class Raiser final : public ir::Rewriter {
   const ModuleFacts& facts_;
   const Options& options_;
   backend::Host& host_;
+  TextureRaiser textures_;
 };
 
 }  // namespace
@@ -291,6 +372,9 @@ class Raiser final : public ir::Rewriter {
 void Raise(ir::Module& module, const Options& options, backend::Host& host) {
   PassWholeVariables(module);
   const ModuleFacts facts = GatherFacts(module);
+  for (const GlobalId id : facts.has_texel_atomics.ids()) {
+    ChooseImageFormat(module.types, module.globals[id], facts.has_texel_atomics[id], options, host);
+  }
   IdVector<ir::FunctionId, const ir::EntryPoint*> entries(module.functions.size());
   for (const ir::EntryPoint& entry : module.entry_points) entries[entry.function] = &entry;
   for (const ir::FunctionId id : entries.ids()) {

@@ -11,11 +11,12 @@ namespace argot::spirv {
 //  - An elementwise opcode means what its SPIR-V instruction does, and is never given operands for
 //    which that is undefined. Bit counts take only 32 bits.
 //  - An index is a 32-bit integer.
-//  - A buffer is a global, or one `extract_at` of a global with its arrays flattened.
+//  - A handle is a global, or one `extract_at` of a global with its arrays flattened.
 //  - `buffer_element` may view any buffer as an array of some scalar, and `buffer_at` is gone.
 //    `buffer_length` is a u32 that counts elements of the type whose id is its immediate.
 //  - A device pointer is a `from_address` of a scalar or a vector.
 //  - A pointer argument is a whole variable.
+//  - Texture operations are as raise/textures.h says.
 //  - `group_size` is gone.
 void Raise(ir::Module& module, const Options& options, backend::Host& host);
 

@@ -1,3 +1,5 @@
+load("//third_party:vulkan/testing.bzl", "VULKAN_TEST_ENV")
+
 package(default_visibility = ["//backends/spirv:__pkg__"])
 
 cc_library(
@@ -7,7 +9,10 @@ cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["device.h"],
+        exclude = [
+            "device.h",
+            "*_test.cc",
+        ],
     ),
     hdrs = ["device.h"],
     deps = [
@@ -16,5 +21,17 @@ cc_library(
         "//ir",
         "@spirv_headers",
         "@vulkan//:headers",
+    ],
+)
+
+cc_test(
+    name = "device_test",
+    size = "small",
+    srcs = ["device_test.cc"],
+    env = VULKAN_TEST_ENV,
+    deps = [
+        ":vulkan",
+        "//backends/api:sdk",
+        "@googletest//:gtest_main",
     ],
 )

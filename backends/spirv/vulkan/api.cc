@@ -44,6 +44,8 @@ void Check(VkResult result, std::string_view what) {
   throw backend::Error(status, "cannot " + std::string(what) + ": " + reason);
 }
 
+void Refuse(const std::string& message) { throw backend::Error(ARGOT_STATUS_UNSUPPORTED, message); }
+
 Instance::Instance() {
   static const SharedLibrary loader("libvulkan.so.1");
 #define ARGOT_LOAD(name) name = loader.Find<std::remove_pointer_t<PFN_##name>>(#name);

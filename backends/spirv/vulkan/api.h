@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -22,13 +23,19 @@
   X(vkGetPhysicalDeviceFeatures2) X(vkGetPhysicalDeviceMemoryProperties)                           \
   X(vkGetPhysicalDeviceProperties) X(vkGetPhysicalDeviceProperties2)                               \
   X(vkGetPhysicalDeviceQueueFamilyProperties) X(vkMapMemory) X(vkQueueSubmit)                      \
-  X(vkResetDescriptorPool) X(vkResetFences) X(vkUpdateDescriptorSets) X(vkWaitForFences)
+  X(vkResetDescriptorPool) X(vkResetFences) X(vkUpdateDescriptorSets) X(vkWaitForFences)    \
+  X(vkBindImageMemory) X(vkCmdCopyBufferToImage) X(vkCmdCopyImageToBuffer) X(vkCreateImage)        \
+  X(vkCreateImageView) X(vkCreateSampler) X(vkDestroyImage) X(vkDestroyImageView)                  \
+  X(vkDestroySampler) X(vkGetImageMemoryRequirements) X(vkGetPhysicalDeviceImageFormatProperties)
 // clang-format on
 
 namespace argot::spirv::vulkan {
 
 // Throws an error that says `what` failed and why, unless `result` is a success.
 void Check(VkResult result, std::string_view what);
+
+// Throws an error for something that is right, but that this device can't do.
+[[noreturn]] void Refuse(const std::string& message);
 
 // Runs its clean-ups, the last first, when it is destroyed: also when its owner's constructor
 // throws halfway.

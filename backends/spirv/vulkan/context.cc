@@ -35,10 +35,10 @@ uint32_t FindComputeFamily(const Instance& instance, VkPhysicalDevice device) {
 }
 
 uint32_t FindMemoryType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
-                        Buffer::Use use) {
+                        MemoryUse use) {
   constexpr VkMemoryPropertyFlags kForKernels[] = {kLocal | kCached, kLocal};
   constexpr VkMemoryPropertyFlags kForHost[] = {kCached, kMappable};
-  for (const VkMemoryPropertyFlags wanted : use == Buffer::Use::kKernel ? kForKernels : kForHost) {
+  for (const VkMemoryPropertyFlags wanted : use == MemoryUse::kKernel ? kForKernels : kForHost) {
     for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
       const bool is_allowed = (allowed >> i & 1) != 0;
       if (is_allowed && (memory.memoryTypes[i].propertyFlags & wanted) == wanted) return i;
@@ -71,7 +71,26 @@ Context::Context(uint32_t index)
   instance_.vkGetDeviceQueue(device_, queue_family_, 0, &queue_);
 }
 
-Buffer::Buffer(const Context& context, uint64_t size, Use use) : size_(size) {
+Context::Allocation Context::Allocate(const VkMemoryRequirements& needs, MemoryUse use,
+                                      bool has_address, Cleanups& cleanups) const {
+  const std::string what = "allocate " + std::to_string(needs.size) + " bytes";
+  const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkMemoryAllocateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .pNext = has_address ? &flags : nullptr,
+      .allocationSize = needs.size,
+      .memoryTypeIndex = FindMemoryType(memory_, needs.memoryTypeBits, use)};
+  const VkMemoryType& type = memory_.memoryTypes[info.memoryTypeIndex];
+  if (needs.size >
+      std::min(memory_.memoryHeaps[type.heapIndex].size, features_.max_allocation_bytes())) {
+    Check(VK_ERROR_OUT_OF_DEVICE_MEMORY, what);
+  }
+  return {Create(instance_.vkAllocateMemory, instance_.vkFreeMemory, info, cleanups, what),
+          use == MemoryUse::kHost || (type.propertyFlags & kCached) == kCached};
+}
+
+Buffer::Buffer(const Context& context, uint64_t size, MemoryUse use) : size_(size) {
   const Instance& vk = context.vk();
   const std::string what = "allocate " + std::to_string(size) + " bytes";
   if (size > context.features().max_allocation_bytes()) {
@@ -80,35 +99,22 @@ Buffer::Buffer(const Context& context, uint64_t size, Use use) : size_(size) {
                              std::to_string(context.features().max_allocation_bytes()));
   }
   const bool has_address =
-      use == Use::kKernel && context.features().set().Has(Feature::kDeviceAddress);
+      use == MemoryUse::kKernel && context.features().set().Has(Feature::kDeviceAddress);
   VkBufferCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size,
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  info.usage |=
-      use == Use::kKernel ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT : VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+  info.usage |= use == MemoryUse::kKernel ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
+                                          : VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
   if (has_address) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   handle_ = context.Create(vk.vkCreateBuffer, vk.vkDestroyBuffer, info, cleanups_, what);
 
   VkMemoryRequirements needs;
   vk.vkGetBufferMemoryRequirements(context.device(), handle_, &needs);
-  const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  const VkMemoryAllocateInfo allocation = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = has_address ? &flags : nullptr,
-      .allocationSize = needs.size,
-      .memoryTypeIndex = FindMemoryType(context.memory(), needs.memoryTypeBits, use)};
-  const VkMemoryType& type = context.memory().memoryTypes[allocation.memoryTypeIndex];
-  if (needs.size > context.memory().memoryHeaps[type.heapIndex].size) {
-    Check(VK_ERROR_OUT_OF_DEVICE_MEMORY, what);
-  }
-  VkDeviceMemory memory =
-      context.Create(vk.vkAllocateMemory, vk.vkFreeMemory, allocation, cleanups_, what);
+  const auto [memory, should_map] = context.Allocate(needs, use, has_address, cleanups_);
   Check(vk.vkBindBufferMemory(context.device(), handle_, memory, 0), what);
-  if (use == Use::kHost || (type.propertyFlags & kCached) == kCached) {
+  if (should_map)
     Check(vk.vkMapMemory(context.device(), memory, 0, VK_WHOLE_SIZE, 0, &mapped_), what);
-  }
   if (has_address) {
     const VkBufferDeviceAddressInfo query = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                              .buffer = handle_};

@@ -8,9 +8,19 @@
 
 namespace argot::spirv::vulkan {
 
+enum class MemoryUse : uint8_t {
+  kKernel,  // Where kernels reach it fastest. A buffer is mapped if the host reads that fast too.
+  kHost,    // Mapped: for uniforms and transfers.
+};
+
 // A logical device with one compute queue.
 class Context {
  public:
+  struct Allocation {
+    VkDeviceMemory memory;
+    bool should_map;
+  };
+
   explicit Context(uint32_t index);
 
   const Instance& vk() const { return instance_; }
@@ -18,7 +28,10 @@ class Context {
   VkQueue queue() const { return queue_; }
   uint32_t queue_family() const { return queue_family_; }
   const DeviceFeatures& features() const { return features_; }
-  const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }
+  VkPhysicalDevice physical() const { return physical_; }
+
+  Allocation Allocate(const VkMemoryRequirements& needs, MemoryUse use, bool has_address,
+                      Cleanups& cleanups) const;
 
   // Makes an object with `create`, and has `cleanups` destroy it.
   template <typename Handle, typename Info>
@@ -45,12 +58,7 @@ class Context {
 // A buffer with memory of its own.
 class Buffer {
  public:
-  enum class Use : uint8_t {
-    kKernel,  // Where kernels reach it fastest. It is mapped if the host reads that fast too.
-    kHost,    // Mapped: for uniforms and transfers.
-  };
-
-  Buffer(const Context& context, uint64_t size, Use use);
+  Buffer(const Context& context, uint64_t size, MemoryUse use);
 
   VkBuffer handle() const { return handle_; }
   uint64_t size() const { return size_; }

@@ -8,6 +8,7 @@
 #include "backends/spirv/vulkan/memory.h"
 #include "backends/spirv/vulkan/program.h"
 #include "backends/spirv/vulkan/queue.h"
+#include "backends/spirv/vulkan/texture.h"
 
 namespace argot::spirv::vulkan {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 class Device final : public backend::Device {
  public:
   explicit Device(const backend::DeviceOptions& options)
-      : context_(options.index), queue_(context_) {
+      : context_(options.index), samplers_(context_), queue_(context_) {
     for (const backend::Setting& setting : options.settings) {
       if (setting.name == kStagingSetting) stages_ = ParseBool(setting);
     }
@@ -28,8 +29,10 @@ class Device final : public backend::Device {
             .architecture = Options::ArchitectureName(features.vulkan_minor()),
             .format = kBinaryFormat,
             .settings = {{kFeaturesSetting, features.set().ToList()},
+                         {kOwnDeviceSetting, "true"},
                          {kPushLimitSetting, std::to_string(limits.maxPushConstantsSize)},
                          {kGroupLimitSetting, std::to_string(limits.maxComputeSharedMemorySize)}},
+            .textures = true,
             .max_group_count = std::to_array(limits.maxComputeWorkGroupCount),
             .max_group_size = std::to_array(limits.maxComputeWorkGroupSize),
             .max_group_invocations = limits.maxComputeWorkGroupInvocations,
@@ -42,6 +45,10 @@ class Device final : public backend::Device {
     return std::make_unique<Memory>(context_, queue_, size, stages_);
   }
 
+  std::unique_ptr<backend::Texture> CreateTexture(const ArgotTextureInfo& info) override {
+    return std::make_unique<Texture>(context_, queue_, info);
+  }
+
   std::unique_ptr<backend::Module> Load(backend::Host& host, std::string_view format,
                                         std::span<const std::byte> artifact,
                                         std::vector<backend::Kernel> kernels) override {
@@ -50,7 +57,7 @@ class Device final : public backend::Device {
                                                          std::string(format) + "'");
     }
     const backend::Phase phase(host, "create pipelines");
-    return LoadProgram(context_, queue_, artifact, std::move(kernels));
+    return LoadProgram(context_, queue_, samplers_, artifact, std::move(kernels));
   }
 
   void Synchronize(backend::Host& /*host*/, ArgotStream stream) override {
@@ -60,6 +67,7 @@ class Device final : public backend::Device {
 
  private:
   Context context_;
+  Samplers samplers_;
   Queue queue_;
   bool stages_ = false;
 };

@@ -38,6 +38,10 @@ class DeviceFeatures {
       VkBool32 subgroupBasic, subgroupBallot, subgroupShuffle, subgroupArithmetic;
     };
 
+    struct Sound {
+      VkBool32 soundNonUniformArrayLength, soundRoundEvenFloat64;
+    };
+
     VkPhysicalDeviceFeatures2 head = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     VkPhysicalDeviceFeatures& v10 = head.features;
     VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
@@ -59,6 +63,7 @@ class DeviceFeatures {
     VkPhysicalDeviceVulkan12Properties floats = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     Waves waves = {};
+    Sound sound = {VK_TRUE, VK_TRUE};
   };
 
   void QueryProperties(const Instance& instance, VkPhysicalDevice device, Structs& offered);

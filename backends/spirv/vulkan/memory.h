@@ -19,7 +19,7 @@ class Memory final : public backend::Memory {
   Memory(const Context& context, Queue& queue, uint64_t size, bool stages)
       : context_(context),
         queue_(queue),
-        buffer_(context, size, Buffer::Use::kKernel),
+        buffer_(context, size, MemoryUse::kKernel),
         stages_(stages || buffer_.mapped() == nullptr) {}
 
   VkBuffer handle() const { return buffer_.handle(); }

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
+#include <deque>
 #include <string>
 #include <utility>
 
 #include "backends/spirv/options.h"
 #include "backends/spirv/push_constants.h"
 #include "backends/spirv/vulkan/binary_summary.h"
+#include "backends/spirv/vulkan/descriptors.h"
 #include "backends/spirv/vulkan/memory.h"
 
 namespace argot::spirv::vulkan {
@@ -16,17 +17,6 @@ namespace {
 
 using backend::Kernel;
 using backend::Parameter;
-using backend::ParameterKind;
-
-[[noreturn]] void Refuse(const std::string& message) {
-  throw backend::Error(ARGOT_STATUS_UNSUPPORTED, message);
-}
-
-void CheckLimit(const Kernel& kernel, uint64_t count, uint64_t limit, const std::string& what) {
-  if (count <= limit) return;
-  Refuse("'" + kernel.name + "' needs " + std::to_string(count) + " " + what +
-         ", and the device allows " + std::to_string(limit));
-}
 
 // For code that was not compiled for this device.
 void CheckCapabilities(const BinarySummary& binary, const DeviceFeatures& device) {
@@ -68,35 +58,11 @@ void SpillPushConstants(std::vector<Kernel>& kernels) {
   }
 }
 
-VkDescriptorType DescriptorType(const Parameter& parameter) {
-  return parameter.kind == ParameterKind::kBuffer ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                  : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-}
-
-// Vulkan takes neither an empty block nor part of a word.
-uint64_t BlockBytes(const Parameter& parameter) {
-  return ir::AlignUp(std::max<uint64_t>(parameter.byte_size, 1), 4);
-}
-
-struct Pipeline {
-  Kernel kernel;
-  std::vector<VkDescriptorSetLayout> set_layouts = {};
-  VkPipelineLayout layout = VK_NULL_HANDLE;
-  VkPipeline handle = VK_NULL_HANDLE;
-  uint32_t descriptor_count = 0;
-  uint32_t push_bytes = 0;
-  uint64_t uniform_bytes = 0;
-};
-
 class Program final : public backend::Module {
  public:
-  Program(const Context& context, Queue& queue, const BinarySummary& binary,
+  Program(const Context& context, Queue& queue, Samplers& samplers, const BinarySummary& binary,
           std::vector<Kernel> kernels)
-      : context_(context),
-        vk_(context.vk()),
-        limits_(context.features().limits()),
-        queue_(queue),
-        has_byte_buffers_(binary.has_byte_buffers) {
+      : context_(context), vk_(context.vk()), queue_(queue), samplers_(samplers) {
     CheckCapabilities(binary, context.features());
     if (!binary.has_push_constants) SpillPushConstants(kernels);
     Cleanups temporaries;
@@ -111,90 +77,24 @@ class Program final : public backend::Module {
       if (std::ranges::count(binary.entry_points, name) == 0) {
         throw backend::Error(ARGOT_STATUS_INVALID, "the code has no entry point '" + name + "'");
       }
-      Pipeline& pipeline = pipelines_.emplace_back(Pipeline{std::move(kernel)});
-      CreateLayout(pipeline);
-      CreatePipeline(pipeline, shader, name);
+      const Descriptors& descriptors =
+          descriptors_.emplace_back(context, std::move(kernel), binary.has_byte_buffers);
+      pipelines_.push_back(CreatePipeline(descriptors, shader, name));
     }
   }
 
   void Run(backend::Host& /*host*/, const backend::Launch& launch) override {
     CheckStream(launch.stream());
-    const Pipeline& pipeline = pipelines_[launch.kernel()];
     Batch& batch = queue_.Begin();
-    vk_.vkCmdBindPipeline(batch.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
-    if (pipeline.descriptor_count != 0) BindDescriptors(pipeline, launch, batch);
-    for (size_t i = 0; i < pipeline.kernel.parameters.size(); ++i) {
-      if (!pipeline.kernel.parameters[i].push_constants) continue;
-      std::vector<std::byte> bytes(launch.uniforms(i).begin(), launch.uniforms(i).end());
-      bytes.resize(pipeline.push_bytes);
-      vk_.vkCmdPushConstants(batch.commands(), pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             pipeline.push_bytes, bytes.data());
-    }
+    vk_.vkCmdBindPipeline(batch.commands(), VK_PIPELINE_BIND_POINT_COMPUTE,
+                          pipelines_[launch.kernel()]);
+    descriptors_[launch.kernel()].Bind(launch, batch, samplers_);
     const auto [x, y, z] = launch.group_count();
     vk_.vkCmdDispatch(batch.commands(), x, y, z);
     queue_.Submit(batch);
   }
 
  private:
-  uint64_t UniformSlotBytes(const Parameter& parameter) const {
-    return ir::AlignUp(BlockBytes(parameter), limits_.minUniformBufferOffsetAlignment);
-  }
-
-  void CreateLayout(Pipeline& pipeline) {
-    const Kernel& kernel = pipeline.kernel;
-    std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
-    std::map<std::pair<uint32_t, uint32_t>, const Parameter*> owners;
-    uint32_t uniform_count = 0;
-    for (const Parameter& parameter : kernel.parameters) {
-      if (parameter.push_constants) {
-        CheckLimit(kernel, parameter.byte_size, limits_.maxPushConstantsSize,
-                   "bytes of push constants");
-        pipeline.push_bytes = BlockBytes(parameter);
-        continue;
-      }
-      const auto [owner, is_new] =
-          owners.emplace(std::pair(parameter.set, parameter.binding), &parameter);
-      if (!is_new) {
-        Refuse("'" + owner->second->name + "' and '" + parameter.name + "' both have binding " +
-               std::to_string(parameter.binding) + " of set " + std::to_string(parameter.set));
-      }
-      CheckLimit(kernel, uint64_t{parameter.set} + 1, limits_.maxBoundDescriptorSets,
-                 "descriptor sets");
-      if (parameter.set >= sets.size()) sets.resize(parameter.set + 1);
-      const uint32_t count = std::max(parameter.array_length, 1U);
-      sets[parameter.set].push_back(
-          {parameter.binding, DescriptorType(parameter), count, VK_SHADER_STAGE_COMPUTE_BIT});
-      pipeline.descriptor_count += count;
-      if (parameter.kind == ParameterKind::kUniforms) {
-        ++uniform_count;
-        pipeline.uniform_bytes += UniformSlotBytes(parameter);
-      }
-    }
-    CheckLimit(kernel, uniform_count, limits_.maxPerStageDescriptorUniformBuffers,
-               "uniform blocks");
-    CheckLimit(kernel, pipeline.descriptor_count - uniform_count,
-               limits_.maxPerStageDescriptorStorageBuffers, "buffers");
-
-    for (const auto& bindings : sets) {
-      const VkDescriptorSetLayoutCreateInfo info = {
-          .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-          .bindingCount = static_cast<uint32_t>(bindings.size()),
-          .pBindings = bindings.data()};
-      pipeline.set_layouts.push_back(context_.Create(vk_.vkCreateDescriptorSetLayout,
-                                                     vk_.vkDestroyDescriptorSetLayout, info,
-                                                     cleanups_, "make a descriptor set layout"));
-    }
-    const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, pipeline.push_bytes};
-    const VkPipelineLayoutCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = static_cast<uint32_t>(sets.size()),
-        .pSetLayouts = pipeline.set_layouts.data(),
-        .pushConstantRangeCount = pipeline.push_bytes == 0 ? 0U : 1U,
-        .pPushConstantRanges = &range};
-    pipeline.layout = context_.Create(vk_.vkCreatePipelineLayout, vk_.vkDestroyPipelineLayout, info,
-                                      cleanups_, "make a pipeline layout");
-  }
-
   void CheckWaveSize(const Kernel& kernel) const {
     const DeviceFeatures& device = context_.features();
     const bool can_choose = device.can_choose_wave_size();
@@ -213,15 +113,16 @@ class Program final : public backend::Module {
                device.wave_limits().maxComputeWorkgroupSubgroups, "waves in a group");
   }
 
-  void CreatePipeline(Pipeline& pipeline, VkShaderModule shader, const std::string& name) {
-    const Kernel& kernel = pipeline.kernel;
+  VkPipeline CreatePipeline(const Descriptors& descriptors, VkShaderModule shader,
+                            const std::string& name) {
+    const Kernel& kernel = descriptors.kernel();
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = shader,
                   .pName = name.c_str()},
-        .layout = pipeline.layout};
+        .layout = descriptors.layout()};
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = kernel.wave_size};
@@ -229,76 +130,31 @@ class Program final : public backend::Module {
       CheckWaveSize(kernel);
       if (context_.features().can_choose_wave_size()) info.stage.pNext = &wave;
     }
+    VkPipeline pipeline = VK_NULL_HANDLE;
     Check(vk_.vkCreateComputePipelines(context_.device(), VK_NULL_HANDLE, 1, &info, nullptr,
-                                       &pipeline.handle),
+                                       &pipeline),
           "make a pipeline for '" + kernel.name + "'");
-    cleanups_.Add([this, handle = pipeline.handle] {
-      vk_.vkDestroyPipeline(context_.device(), handle, nullptr);
-    });
-  }
-
-  VkDescriptorBufferInfo Describe(const Parameter& parameter, const ArgotBufferRange& range) const {
-    VkBuffer buffer = backend::MemoryOf<Memory>(range).handle();
-    if (range.size != 0) return {buffer, range.offset, range.size};
-    if (context_.features().has_null_descriptors()) return {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
-    if (has_byte_buffers_) {
-      Refuse("'" + parameter.name +
-             "' is empty, and for a kernel with 8-bit buffers that needs nullDescriptor, which "
-             "the device lacks");
-    }
-    // A range can't be empty, but one byte holds no element.
-    return {buffer, 0, 1};
-  }
-
-  void BindDescriptors(const Pipeline& pipeline, const backend::Launch& launch, Batch& batch) {
-    const std::vector<VkDescriptorSet> sets =
-        batch.AllocateSets(pipeline.set_layouts, pipeline.descriptor_count);
-    const Buffer* uniforms =
-        pipeline.uniform_bytes == 0 ? nullptr : &batch.Scratch(pipeline.uniform_bytes);
-    uint64_t offset = 0;
-    std::vector<VkDescriptorBufferInfo> buffers;
-    buffers.reserve(pipeline.descriptor_count);  // The writes point into it.
-    std::vector<VkWriteDescriptorSet> writes;
-    for (size_t i = 0; i < pipeline.kernel.parameters.size(); ++i) {
-      const Parameter& parameter = pipeline.kernel.parameters[i];
-      if (parameter.push_constants) continue;
-      const size_t first = buffers.size();
-      if (parameter.kind == ParameterKind::kBuffer) {
-        for (const ArgotBufferRange& range : launch.buffers(i)) {
-          buffers.push_back(Describe(parameter, range));
-        }
-      } else if (uniforms != nullptr) {
-        std::ranges::copy(launch.uniforms(i), uniforms->mapped() + offset);
-        buffers.push_back({uniforms->handle(), offset, BlockBytes(parameter)});
-        offset += UniformSlotBytes(parameter);
-      }
-      writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                        .dstSet = sets[parameter.set],
-                        .dstBinding = parameter.binding,
-                        .descriptorCount = static_cast<uint32_t>(buffers.size() - first),
-                        .descriptorType = DescriptorType(parameter),
-                        .pBufferInfo = buffers.data() + first});
-    }
-    vk_.vkUpdateDescriptorSets(context_.device(), writes.size(), writes.data(), 0, nullptr);
-    vk_.vkCmdBindDescriptorSets(batch.commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout,
-                                0, sets.size(), sets.data(), 0, nullptr);
+    cleanups_.Add(
+        [this, pipeline] { vk_.vkDestroyPipeline(context_.device(), pipeline, nullptr); });
+    return pipeline;
   }
 
   const Context& context_;
   const Instance& vk_;
-  const VkPhysicalDeviceLimits& limits_;
   Queue& queue_;
-  bool has_byte_buffers_;
+  Samplers& samplers_;
+  std::deque<Descriptors> descriptors_;
   Cleanups cleanups_;
-  std::vector<Pipeline> pipelines_;
+  std::vector<VkPipeline> pipelines_;
 };
 
 }  // namespace
 
 std::unique_ptr<backend::Module> LoadProgram(const Context& context, Queue& queue,
-                                             std::span<const std::byte> binary,
+                                             Samplers& samplers, std::span<const std::byte> binary,
                                              std::vector<Kernel> kernels) {
-  return std::make_unique<Program>(context, queue, BinarySummary(binary), std::move(kernels));
+  return std::make_unique<Program>(context, queue, samplers, BinarySummary(binary),
+                                   std::move(kernels));
 }
 
 }  // namespace argot::spirv::vulkan

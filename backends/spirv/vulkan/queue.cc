@@ -20,7 +20,7 @@ Batch::Batch(const Context& context, VkCommandPool pool) : context_(context) {
 
 const Buffer& Batch::Scratch(uint64_t size) {
   if (scratch_ && scratch_->size() >= size) return *scratch_;
-  return scratch_.emplace(context_, std::bit_ceil(size), Buffer::Use::kHost);
+  return scratch_.emplace(context_, std::bit_ceil(size), MemoryUse::kHost);
 }
 
 std::vector<VkDescriptorSet> Batch::AllocateSets(std::span<const VkDescriptorSetLayout> layouts,
@@ -30,10 +30,14 @@ std::vector<VkDescriptorSet> Batch::AllocateSets(std::span<const VkDescriptorSet
   const uint32_t needed = std::bit_ceil(std::max({descriptor_count, set_count, 16U}));
   if (needed > pool_size_) {
     const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, needed},
-                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, needed}};
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, needed},
+                                          {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, needed},
+                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, needed},
+                                          {VK_DESCRIPTOR_TYPE_SAMPLER, needed},
+                                          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, needed}};
     const VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                              .maxSets = needed,
-                                             .poolSizeCount = 2,
+                                             .poolSizeCount = std::size(sizes),
                                              .pPoolSizes = sizes};
     pool_size_ = 0;
     pool_ = context_.Create(vk.vkCreateDescriptorPool, vk.vkDestroyDescriptorPool, info,

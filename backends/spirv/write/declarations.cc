@@ -101,7 +101,9 @@ SpvId Declarations::Type(TypeId id) {
       result = Pointer(spv::StorageClassFunction, Type(type.element));
       break;
     case TypeKind::kBuffer:
-      ARGOT_UNREACHABLE("a buffer is used as a value");
+    case TypeKind::kTexture:
+    case TypeKind::kSampler:
+      ARGOT_UNREACHABLE("a handle is used as a value");
     default:
       result = DeclareScalar(type.kind);
   }
@@ -231,9 +233,9 @@ SpvId Declarations::Pointer(spv::StorageClass storage, SpvId pointee) {
   return id;
 }
 
-SpvId Declarations::FunctionType(std::span<const SpvId> result_and_parameters) {
-  SpvId& id = function_types_[{result_and_parameters.begin(), result_and_parameters.end()}];
-  if (id == 0) id = DeclareType(spv::OpTypeFunction, {}, result_and_parameters);
+SpvId Declarations::UniqueType(spv::Op op, const Operands& operands) {
+  SpvId& id = unique_types_[{op, operands}];
+  if (id == 0) id = DeclareType(op, {}, operands);
   return id;
 }
 
@@ -264,6 +266,18 @@ SpvId Declarations::Constant(ir::ConstantId id) {
   definitions_.Add(op, {type, result}, operands);
   constants_.resize(module_.constants.size());
   return constants_[id] = result;
+}
+
+SpvId Declarations::SpecializationConstant(const ir::Field& field,
+                                           const ir::Specialization& constant) {
+  SpvId& id = specializations_[&field];
+  if (id != 0) return id;
+  id = NewId();
+  definitions_.Add(spv::OpSpecConstant, {Type(field.type), id},
+                   Literal(module_.constants.Scalar(field.type, constant.default_bits)));
+  Decorate(id, spv::DecorationSpecId, {constant.id});
+  Name(id, field.name);
+  return id;
 }
 
 SpvId Declarations::Undefined(TypeId type) {

@@ -50,12 +50,14 @@ class Declarations {
   SpvId StorageBlock(ir::TypeId element, uint32_t stride, bool writable);
   SpvId Array(SpvId element, uint32_t count);
   SpvId Pointer(spv::StorageClass storage, SpvId pointee);
-  SpvId FunctionType(std::span<const SpvId> result_and_parameters);
+  // Of the kinds that may be declared only once: functions, images and samplers.
+  SpvId UniqueType(spv::Op op, const Operands& operands);
 
   SpvId Constant(ir::ConstantId id);
   SpvId U32(uint32_t number) { return Constant(module_.U32(number)); }
   // The words of a scalar, as OpConstant and OpSwitch take them.
   Operands Literal(ir::ConstantId id) const;
+  SpvId SpecializationConstant(const ir::Field& field, const ir::Specialization& constant);
   SpvId Undefined(ir::TypeId type);
   SpvId Variable(spv::StorageClass storage, SpvId type, SpvId initializer = 0);
   SpvId GlslInstructions();
@@ -98,7 +100,8 @@ class Declarations {
   absl::flat_hash_map<std::pair<ir::TypeId, spv::StorageClass>, uint32_t> alignments_;
   absl::flat_hash_map<std::tuple<ir::TypeId, uint32_t, bool>, SpvId> storage_blocks_;
   absl::flat_hash_map<std::pair<spv::StorageClass, SpvId>, SpvId> pointers_;
-  absl::flat_hash_map<std::vector<SpvId>, SpvId> function_types_;
+  absl::flat_hash_map<std::pair<spv::Op, Operands>, SpvId> unique_types_;
+  absl::flat_hash_map<const ir::Field*, SpvId> specializations_;
   absl::flat_hash_map<ir::TypeId, SpvId> undefined_;
   absl::flat_hash_map<std::string, SpvId> files_;
 };

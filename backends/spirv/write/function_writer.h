@@ -18,7 +18,8 @@ struct FunctionUses {
 };
 
 // Prints one raised function, leaving out the values that nothing uses. Control flow is in
-// write_control.cc, memory in write_memory.cc, and all else in write_values.cc.
+// write_control.cc, memory in write_memory.cc, textures in write_images.cc, and all else in
+// write_values.cc.
 class FunctionWriter {
  public:
   // `function_ids` gains an id for each callee that has none.
@@ -45,6 +46,12 @@ class FunctionWriter {
     SpvId base = 0;
     spv::StorageClass storage = spv::StorageClassFunction;
     Operands indices = {};
+    bool is_non_uniform = false;
+  };
+
+  struct Handle {
+    SpvId id = 0;
+    SpvId type = 0;  // Of the texture or sampler.
     bool is_non_uniform = false;
   };
 
@@ -85,14 +92,26 @@ class FunctionWriter {
   SpvId WriteAtomic(ir::InstId id);
   SpvId WriteLength(ir::InstId id);
   void WriteBarrier(const ir::Inst& inst);
-  void RequireAtomic(ir::Op op, const ir::Type& pointer);
+  void RequireAtomic(ir::Op op, ir::Value pointer);
+  // Zero unless `pointer` points to one.
+  SpvId SpecializationConstantAt(ir::Value pointer);
   SpvId WritePointer(ir::Value pointer);
   AccessChain ChainTo(ir::Value pointer);
-  AccessChain ChainToBuffer(ir::Value buffer, const GlobalVariable& view);
-  GlobalVariable ViewOf(ir::Value buffer, ir::TypeId element);
+  AccessChain ChainToResource(ir::Value handle, const GlobalVariable& view);
+  ir::GlobalId GlobalOf(ir::Value handle) const;
+  GlobalVariable ViewOf(ir::Value handle, ir::TypeId element);
   SpvId Follow(const AccessChain& chain, SpvId pointee);
   bool IsUniform(ir::Value value, int& budget) const;
   GlobalVariable Use(GlobalVariable variable) { return uses_.variables.emplace_back(variable); }
+
+  // Textures.
+  bool IsTexel(ir::Value pointer) const;
+  Handle HandlePointer(ir::Value handle);
+  Handle LoadHandle(ir::Value value);
+  SpvId WriteTexelPointer(ir::InstId texel);
+  SpvId WriteTexelAccess(ir::InstId id);
+  SpvId WriteTextureOperation(ir::InstId id);
+  SpvId WriteSampling(ir::InstId id, const Handle& image);
 
   const ir::Function& function_;
   Declarations& declarations_;

@@ -1,5 +1,7 @@
 #include "backends/spirv/write/globals.h"
 
+#include "backends/spirv/image_formats.h"
+
 namespace argot::spirv {
 
 GlobalVariable Globals::Of(ir::GlobalId id) {
@@ -28,21 +30,50 @@ GlobalVariable Globals::View(ir::GlobalId id, ir::TypeId element) {
     if (type == element) return variable;
   }
   const ir::Global& global = module_.globals[id];
-  const ir::Type* buffer = &module_.types[global.type];
-  const bool is_array = buffer->kind == ir::TypeKind::kArray;
+  const ir::Type* handle = &module_.types[global.type];
+  const bool is_array = handle->kind == ir::TypeKind::kArray;
   uint32_t count = 1;
-  for (; buffer->kind == ir::TypeKind::kArray; buffer = &module_.types[buffer->element]) {
-    count *= buffer->count;
+  for (; handle->kind == ir::TypeKind::kArray; handle = &module_.types[handle->element]) {
+    count *= handle->count;
   }
-  const uint32_t stride = element == buffer->element ? buffer->stride : module_.types[element].size;
-  GlobalVariable variable{.storage = spv::StorageClassStorageBuffer,
-                          .block = declarations_.StorageBlock(element, stride, buffer->writable),
-                          .global = id};
+  GlobalVariable variable{.storage = spv::StorageClassUniformConstant, .global = id};
+  if (handle->kind == ir::TypeKind::kBuffer) {
+    const uint32_t stride =
+        element == handle->element ? handle->stride : module_.types[element].size;
+    variable.storage = spv::StorageClassStorageBuffer;
+    variable.resource_type = declarations_.StorageBlock(element, stride, handle->writable);
+  } else {
+    variable.resource_type = handle->kind == ir::TypeKind::kTexture
+                                 ? ImageType(*handle, global.image_format)
+                                 : declarations_.UniqueType(spv::OpTypeSampler, {});
+  }
   variable.id = declarations_.Variable(
-      variable.storage, is_array ? declarations_.Array(variable.block, count) : variable.block);
+      variable.storage,
+      is_array ? declarations_.Array(variable.resource_type, count) : variable.resource_type);
   Describe(variable.id, global);
-  if (global.is_coherent) declarations_.Decorate(variable.id, spv::DecorationCoherent);
+  if (global.is_coherent && handle->writable)
+    declarations_.Decorate(variable.id, spv::DecorationCoherent);
   return views_[id].emplace_back(element, variable).second;
+}
+
+SpvId Globals::ImageType(const ir::Type& texture, std::string_view format_name) {
+  constexpr spv::Dim kDimensions[] = {spv::Dim1D, spv::Dim2D, spv::Dim3D, spv::DimCube};
+  const spv::Dim dimension = kDimensions[static_cast<int>(texture.shape)];
+  if (dimension == spv::Dim1D) {
+    declarations_.AddCapability(texture.writable ? spv::CapabilityImage1D
+                                                 : spv::CapabilitySampled1D);
+  } else if (dimension == spv::DimCube && texture.arrayed) {
+    declarations_.Require(Feature::kCubeArrays, "an array of cubes");
+  }
+  const ImageFormat* format = FindImageFormat(format_name);
+  if (format != nullptr && format->is_extended) {
+    declarations_.Require(Feature::kExtendedFormats, "this texture's format");
+  }
+  const SpvId scalar = declarations_.Type(SampledType(module_.types.ScalarKind(texture.element)));
+  return declarations_.UniqueType(
+      spv::OpTypeImage,
+      {scalar, dimension, /*depth, unknown*/ 2, texture.arrayed ? 1U : 0U, /*multisampled*/ 0,
+       texture.writable ? 2U : 1U, format == nullptr ? spv::ImageFormatUnknown : format->number});
 }
 
 GlobalVariable Globals::BuiltIn(spv::BuiltIn which, ir::TypeId type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace argot::spirv {
 struct GlobalVariable {
   SpvId id = 0;
   spv::StorageClass storage = spv::StorageClassPrivate;
-  SpvId block = 0;  // The type of one buffer.
+  SpvId resource_type = 0;  // Of one buffer, texture or sampler.
   ir::GlobalId global = {};
 };
 
@@ -25,7 +26,7 @@ class Globals {
 
   // Of a variable or a uniform block.
   GlobalVariable Of(ir::GlobalId id);
-  // Of a buffer, or an array of them, seen as holding `element`s. The views of one buffer share
+  // Of a resource, or an array of them. A buffer is seen as holding `element`s, and its views share
   // its binding.
   GlobalVariable View(ir::GlobalId id, ir::TypeId element);
   GlobalVariable BuiltIn(spv::BuiltIn which, ir::TypeId type);
@@ -34,6 +35,7 @@ class Globals {
   void MarkAliases();
 
  private:
+  SpvId ImageType(const ir::Type& texture, std::string_view format_name);
   void Describe(SpvId variable, const ir::Global& global);
 
   Declarations& declarations_;

@@ -44,7 +44,8 @@ FunctionUses FunctionWriter::Write(SpvId id, Words& out) && {
   const uint32_t control = function_.inlining == ir::Inlining::kNever
                                ? spv::FunctionControlDontInlineMask
                                : spv::FunctionControlMaskNone;
-  out.Add(spv::OpFunction, {signature[0], id, control, declarations_.FunctionType(signature)});
+  out.Add(spv::OpFunction,
+          {signature[0], id, control, declarations_.UniqueType(spv::OpTypeFunction, signature)});
 
   const auto is_pointer = [&](InstId param) {
     return module_.types.kind(function_[param].type) == ir::TypeKind::kPointer;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "backends/spirv/write/function_writer.h"
 #include "backends/spirv/write/instructions.h"
@@ -15,6 +16,9 @@ using ir::Value;
 // How many instructions are looked at to show that an index is uniform.
 constexpr int kUniformityBudget = 32;
 
+constexpr spv::MemorySemanticsMask kDeviceSemantics = static_cast<spv::MemorySemanticsMask>(
+    uint32_t{spv::MemorySemanticsUniformMemoryMask} | spv::MemorySemanticsImageMemoryMask);
+
 // Vulkan has no sequential consistency, and wants only the halves of an order that can apply.
 uint32_t Semantics(MemoryOrder order, bool reads, bool writes) {
   const bool acquires = reads && order != MemoryOrder::kRelaxed && order != MemoryOrder::kRelease;
@@ -23,7 +27,20 @@ uint32_t Semantics(MemoryOrder order, bool reads, bool writes) {
   spv::MemorySemanticsMask half = spv::MemorySemanticsAcquireReleaseMask;
   if (!releases) half = spv::MemorySemanticsAcquireMask;
   if (!acquires) half = spv::MemorySemanticsReleaseMask;
-  return half | spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsWorkgroupMemoryMask;
+  return half | kDeviceSemantics | spv::MemorySemanticsWorkgroupMemoryMask;
+}
+
+// For a uniform index into an array of `handle`s, and for any index.
+std::pair<Feature, Feature> IndexingFeatures(const ir::Type& handle) {
+  if (handle.kind == ir::TypeKind::kBuffer)
+    return {Feature::kDynamicBuffers, Feature::kNonUniformBuffers};
+  if (handle.writable) return {Feature::kDynamicImages, Feature::kNonUniformImages};
+  return {Feature::kDynamicTextures, Feature::kNonUniformTextures};
+}
+
+Feature TexelAtomicFeature(Op op) {
+  if (op == Op::kAtomicMin || op == Op::kAtomicMax) return Feature::kImageFloatMinMax;
+  return op == Op::kAtomicAdd ? Feature::kImageFloatAdd : Feature::kImageFloatAtomics;
 }
 
 }  // namespace
@@ -40,24 +57,28 @@ bool FunctionWriter::IsUniform(Value value, int& budget) const {
          std::ranges::all_of(operands, [&](Value operand) { return IsUniform(operand, budget); });
 }
 
-GlobalVariable FunctionWriter::ViewOf(Value buffer, ir::TypeId element) {
-  const Value global = buffer.is_global() ? buffer : function_.operand(buffer.inst(), 0);
-  return Use(globals_.View(global.global(), element));
+ir::GlobalId FunctionWriter::GlobalOf(Value handle) const {
+  return (handle.is_global() ? handle : function_.operand(handle.inst(), 0)).global();
 }
 
-FunctionWriter::AccessChain FunctionWriter::ChainToBuffer(Value buffer,
-                                                          const GlobalVariable& view) {
+GlobalVariable FunctionWriter::ViewOf(Value handle, ir::TypeId element) {
+  return Use(globals_.View(GlobalOf(handle), element));
+}
+
+FunctionWriter::AccessChain FunctionWriter::ChainToResource(Value handle,
+                                                            const GlobalVariable& view) {
   AccessChain chain{view.id, view.storage};
-  if (buffer.is_global()) return chain;
-  const Value index = function_.operand(buffer.inst(), 1);
+  if (handle.is_global()) return chain;
+  const Value index = function_.operand(handle.inst(), 1);
   chain.indices.push_back(IdOf(index));
   if (index.is_constant()) return chain;
-  declarations_.Require(Feature::kDynamicBuffers, "a run-time index into an array of buffers");
+  const auto [dynamic, non_uniform] = IndexingFeatures(module_.types[TypeOf(handle)]);
+  declarations_.Require(dynamic, "a run-time index into an array of resources");
   int budget = kUniformityBudget;
   chain.is_non_uniform = !IsUniform(index, budget);
   if (chain.is_non_uniform) {
-    declarations_.Require(Feature::kNonUniformBuffers,
-                          "an index into an array of buffers that may differ between invocations");
+    declarations_.Require(
+        non_uniform, "an index into an array of resources that may differ between invocations");
     declarations_.AddCapability(spv::CapabilityShaderNonUniform);
   }
   return chain;
@@ -73,7 +94,7 @@ FunctionWriter::AccessChain FunctionWriter::ChainTo(Value pointer) {
   const Value parent = function_.operand(pointer.inst(), 0);
   AccessChain chain;
   if (inst.op == Op::kBufferElement) {
-    chain = ChainToBuffer(parent, ViewOf(parent, module_.types[inst.type].element));
+    chain = ChainToResource(parent, ViewOf(parent, module_.types[inst.type].element));
     chain.indices.push_back(declarations_.U32(0));
   } else {
     chain = ChainTo(parent);
@@ -95,6 +116,7 @@ SpvId FunctionWriter::Follow(const AccessChain& chain, SpvId pointee) {
 }
 
 SpvId FunctionWriter::WritePointer(Value pointer) {
+  if (IsTexel(pointer)) return WriteTexelPointer(pointer.inst());
   const ir::Type& type = module_.types[TypeOf(pointer)];
   if (type.space != AddressSpace::kDevice) {
     const AccessChain chain = ChainTo(pointer);
@@ -107,7 +129,18 @@ SpvId FunctionWriter::WritePointer(Value pointer) {
   return Compute(spv::OpConvertUToPtr, declarations_.Pointer(kStorage, pointee), {address});
 }
 
+SpvId FunctionWriter::SpecializationConstantAt(Value pointer) {
+  if (!pointer.is_inst() || function_[pointer.inst()].op != Op::kFieldPtr ||
+      declarations_.options().for_own_device)
+    return 0;
+  const ir::Type& block = module_.types[TypeOf(function_.operand(pointer.inst(), 0))];
+  const ir::Field& field = module_.types[block.element].fields[function_[pointer.inst()].imm];
+  if (!field.specialization || block.space != AddressSpace::kUniform) return 0;
+  return declarations_.SpecializationConstant(field, *field.specialization);
+}
+
 SpvId FunctionWriter::WriteLoadOrStore(InstId id) {
+  if (const SpvId constant = SpecializationConstantAt(function_.operand(id, 0))) return constant;
   const ir::Type& pointer = module_.types[TypeOf(function_.operand(id, 0))];
   const bool is_store = function_[id].op == Op::kStore;
   Operands operands = {WritePointer(function_.operand(id, 0))};
@@ -124,15 +157,18 @@ SpvId FunctionWriter::WriteLoadOrStore(InstId id) {
 SpvId FunctionWriter::WriteLength(InstId id) {
   const Value buffer = function_.operand(id, 0);
   const GlobalVariable view = ViewOf(buffer, ir::TypeId(function_[id].imm));
-  const SpvId block = Follow(ChainToBuffer(buffer, view), view.block);
+  const SpvId block = Follow(ChainToResource(buffer, view), view.resource_type);
   return Compute(spv::OpArrayLength, declarations_.Type(ir::kU32), {block, 0});
 }
 
-void FunctionWriter::RequireAtomic(Op op, const ir::Type& pointer) {
-  const ir::TypeKind kind = module_.types.kind(pointer.element);
-  const bool in_group = pointer.space == AddressSpace::kGroup;
+void FunctionWriter::RequireAtomic(Op op, Value pointer) {
+  const ir::Type& type = module_.types[TypeOf(pointer)];
+  const ir::TypeKind kind = module_.types.kind(type.element);
+  const bool in_group = type.space == AddressSpace::kGroup;
   if (ir::IsFloat(kind)) {
-    declarations_.Require(FloatAtomicFeature(op, kind, in_group), "this floating-point atomic");
+    declarations_.Require(
+        IsTexel(pointer) ? TexelAtomicFeature(op) : FloatAtomicFeature(op, kind, in_group),
+        "this floating-point atomic");
     // The instruction itself belongs to this extension, whatever the width.
     if (op == Op::kAtomicAdd) declarations_.AddExtension("SPV_EXT_shader_atomic_float_add");
   } else if (ir::BitWidth(kind) == 64) {
@@ -147,7 +183,7 @@ SpvId FunctionWriter::WriteAtomic(InstId id) {
   const ir::Inst& inst = function_[id];
   const std::span<const Value> in = function_.operands(id);
   const ir::Type& pointer = module_.types[TypeOf(in[0])];
-  RequireAtomic(inst.op, pointer);
+  RequireAtomic(inst.op, in[0]);
   const auto order = static_cast<MemoryOrder>(inst.imm);
   const spv::Scope scope =
       pointer.space == AddressSpace::kGroup ? spv::ScopeWorkgroup : spv::ScopeDevice;
@@ -169,7 +205,7 @@ void FunctionWriter::WriteBarrier(const ir::Inst& inst) {
   const bool orders_device = (inst.imm & ir::kDeviceMemory) != 0;
   uint32_t semantics = inst.imm == 0 ? 0 : spv::MemorySemanticsAcquireReleaseMask;
   if ((inst.imm & ir::kGroupMemory) != 0) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
-  if (orders_device) semantics |= spv::MemorySemanticsUniformMemoryMask;
+  if (orders_device) semantics |= kDeviceSemantics;
   const spv::Scope scope = orders_device ? spv::ScopeDevice : spv::ScopeWorkgroup;
   if (inst.op == Op::kFence) {
     if (semantics == 0) return;

@@ -76,7 +76,7 @@ SpvId FunctionWriter::WriteValue(InstId id) {
     }
     case Op::kLoad:
     case Op::kStore:
-      return WriteLoadOrStore(id);
+      return IsTexel(function_.operand(id, 0)) ? WriteTexelAccess(id) : WriteLoadOrStore(id);
     case Op::kBufferLength:
       return WriteLength(id);
     case Op::kBarrier:
@@ -87,9 +87,10 @@ SpvId FunctionWriter::WriteValue(InstId id) {
     default:
       break;
   }
-  // Pointers and buffers are written where they are used, as one access chain.
+  // Pointers and handles are written where they are used, as one access chain.
   const ir::Type& type = module_.types[inst.type];
   if (type.kind == TypeKind::kPointer || type.holds_resource) return 0;
+  if (ir::IsTextureOp(inst.op)) return WriteTextureOperation(id);
   if (ir::IsAtomic(inst.op)) return WriteAtomic(id);
   if (ir::Info(inst.op).typing == ir::Typing::kPosition) return WritePosition(inst);
   return ir::HasFlag(inst.op, ir::kConvergent) ? WriteWaveOperation(id) : WriteOperation(id);

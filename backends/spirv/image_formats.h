@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/types.h"
+
+namespace argot::spirv {
+
+struct ImageFormat {
+  std::string_view name;
+  uint32_t number;      // SPIR-V's.
+  ir::TypeKind scalar;  // What a kernel reads from it: f32, i32 or u32.
+  bool is_extended;     // Needs shaderStorageImageExtendedFormats.
+};
+
+// By the spelling of GLSL or of DXC. Null if there is none.
+const ImageFormat* FindImageFormat(std::string_view name);
+
+// The name of the format that holds `texel` exactly, with three components padded to four.
+std::string ExactImageFormat(const ir::TypeTable& types, ir::TypeId texel);
+
+// The 32-bit scalar that image instructions use for texels of `scalar`.
+constexpr ir::TypeId SampledType(ir::TypeKind scalar) {
+  if (ir::IsFloat(scalar)) return ir::kF32;
+  return ir::IsSigned(scalar) ? ir::kI32 : ir::kU32;
+}
+
+}  // namespace argot::spirv
