@@ -25,6 +25,17 @@ cc_library(
 )
 
 cc_library(
+    name = "json",
+    srcs = ["json.cc"],
+    hdrs = ["json.h"],
+    deps = [
+        ":program",
+        "//support",
+        "@nlohmann_json//:json",
+    ],
+)
+
+cc_library(
     name = "compiler",
     srcs = [
         "code_generator.cc",

@@ -59,8 +59,9 @@ passes::TargetOptions CodeGenerator::Needs(const Target& target, const Options& 
                 return plugin_.table().handles(target_, static_cast<uint32_t>(op),
                                                static_cast<uint32_t>(kind)) != 0;
               },
-          .vulkan_layout = vulkan_layout,
+          .vulkan_layout = vulkan_layout && !options.scalar_layout,
           .matrix_order = order,
+          .lower_textures = !has(ARGOT_FEATURE_TEXTURES),
           .bounds_checks = !options.unchecked && !has(ARGOT_FEATURE_BOUNDS_CHECKS),
           .resolve_resources = !has(ARGOT_FEATURE_BUFFER_VALUES),
           .localize_globals = !has(ARGOT_FEATURE_PRIVATE_GLOBALS),

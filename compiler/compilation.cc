@@ -114,8 +114,9 @@ std::optional<Program> Compilation::BuildOne(const Target& target, ir::Module mo
 
   Program program{.target = target.name, .architecture = std::string(generator.architecture())};
   passes::TargetOptions needs = generator.Needs(target, options_);
+  const std::vector<ir::Global> declared(module.globals.begin(), module.globals.end());
   needs.after_layout = [&](const ir::Module& laid_out) {
-    program.reflection = ReflectParameters(laid_out);
+    program.reflection = ReflectParameters(laid_out, declared);
   };
   Diagnostics found;
   passes::Remarks remarks = remarks_;
@@ -123,6 +124,7 @@ std::optional<Program> Compilation::BuildOne(const Target& target, ir::Module mo
       module, needs, WithOptions({found, timer_, remarks, 0, &frontend_}, options_));
   AddUnlessRepeated(found);
   if (!is_legal) return std::nullopt;
+  program.vulkan_layout = needs.vulkan_layout;
 
   std::vector<uint32_t> portable_ir;
   {

@@ -74,10 +74,22 @@ absl::StatusOr<const Reflection::EntryPoint*> Reflection::FindEntryPoint(
   return absl::NotFoundError(absl::StrCat("no entry point '", name, "'; there are: ", names));
 }
 
-Reflection ReflectParameters(const ir::Module& module) {
+Reflection ReflectParameters(const ir::Module& module, std::span<const ir::Global> declared) {
   Reflection reflection{.types = module.types};
   std::ranges::copy_if(module.globals, std::back_inserter(reflection.parameters),
                        &ir::Global::is_parameter);
+  auto parameter = reflection.parameters.begin();
+  for (const ir::Global& original : declared) {
+    if (!original.is_parameter()) continue;
+    ARGOT_CHECK(parameter != reflection.parameters.end() && parameter->name == original.name);
+    ir::TypeId handle = original.type;
+    while (module.types.kind(handle) == ir::TypeKind::kArray) handle = module.types[handle].element;
+    const ir::TypeKind kind = module.types.kind(handle);
+    if (kind == ir::TypeKind::kTexture || kind == ir::TypeKind::kSampler) {
+      parameter->type = original.type;
+    }
+    ++parameter;
+  }
   return reflection;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,8 +37,9 @@ struct Reflection {
   bool uses_pointers = false;  // Which nothing checks.
 };
 
-// The first half: `module` is laid out, and still has every parameter.
-Reflection ReflectParameters(const ir::Module& module);
+// The first half: `module` is laid out, and still has every parameter. `declared` is the same
+// module's globals from before any texture became a buffer.
+Reflection ReflectParameters(const ir::Module& module, std::span<const ir::Global> declared);
 // The second: `module` is what the backend is given.
 void ReflectEntryPoints(const ir::Module& module, Reflection& reflection);
 

@@ -13,12 +13,14 @@ cc_library(
         "kernel.cc",
         "record.cc",
         "slot.cc",
+        "texture.cc",
     ],
     hdrs = [
         "device.h",
         "kernel.h",
         "record.h",
         "slot.h",
+        "texture.h",
     ],
     deps = [
         "//backends/api:host",

@@ -12,7 +12,6 @@
 namespace argot::runtime {
 namespace {
 
-constexpr ArgotStream kDefaultStream = 0;
 constexpr uint64_t kAllocationUnit = 4;
 
 std::string Copy(ArgotString text) { return std::string(std::string_view(text.data, text.size)); }
@@ -38,7 +37,13 @@ absl::StatusOr<std::shared_ptr<Device>> Device::Open(const backend::Plugin& plug
   ArgotDevice* handle = nullptr;
   backend::Call opening(plugin.name());
   ARGOT_RETURN_IF_ERROR(opening.Finish(driver->open_device(opening.host(), &c_options, &handle)));
-  return std::shared_ptr<Device>(new Device(plugin, handle));
+  std::shared_ptr<Device> device(new Device(plugin, handle));
+  if (device->has_textures() && !(driver->create_texture && driver->destroy_texture &&
+                                  driver->write_texture && driver->read_texture)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("plugin '", plugin.name(), "' lacks one of its functions for textures"));
+  }
+  return device;
 }
 
 Device::Device(const backend::Plugin& plugin, ArgotDevice* handle)

@@ -21,6 +21,8 @@ namespace argot::runtime {
 
 class Buffer;
 
+inline constexpr ArgotStream kDefaultStream = 0;
+
 struct DeviceOptions {
   uint32_t index = 0;
   uint32_t threads = 0;  // For a device that runs on the host's threads; 0 for all of them.
@@ -48,9 +50,11 @@ class Device : public std::enable_shared_from_this<Device> {
  private:
   friend class Buffer;
   friend class Kernel;
+  friend class Texture;
 
   Device(const backend::Plugin& plugin, ArgotDevice* handle);
 
+  bool has_textures() const { return (info_.flags & ARGOT_DEVICE_TEXTURES) != 0; }
   // Makes one call into the driver, which takes one at a time.
   absl::Status Call(absl::FunctionRef<ArgotStatus(const ArgotHost*)> call,
                     PhaseTimer* timer = nullptr);

@@ -1,10 +1,10 @@
 #include "runtime/kernel.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "support/status_macros.h"
 
 namespace argot::runtime {
@@ -21,7 +21,7 @@ std::string ElementName(const ir::TypeTable& types, const ir::Global& resource, 
   std::string name = resource.name;
   for (ir::TypeId id = resource.type; types.kind(id) == ir::TypeKind::kArray;) {
     id = types[id].element;
-    const uint32_t inner = FlattenBuffers(types, id).count;
+    const uint32_t inner = FlattenHandles(types, id).count;
     absl::StrAppend(&name, "[", index / inner, "]");
     index %= inner;
   }
@@ -43,6 +43,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> Kernel::Load(std::shared_ptr<Device> dev
   ARGOT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> empty, device->Upload({}));
   std::unique_ptr<Kernel> kernel(new Kernel(std::move(device), program, *entry, std::move(empty)));
   ARGOT_RETURN_IF_ERROR(kernel->CheckLimits());
+  ARGOT_RETURN_IF_ERROR(kernel->FillTexturesAndSamplers());
   ARGOT_RETURN_IF_ERROR(kernel->LoadModule(program.artifact, timer));
   return kernel;
 }
@@ -54,21 +55,19 @@ Kernel::Kernel(std::shared_ptr<Device> device, const compiler::Program& program,
       entry_(std::move(entry)),
       empty_(std::move(empty)) {
   for (const ir::Global& parameter : reflection_.parameters) {
-    Argument& argument = arguments_.emplace_back();
-    if (parameter.kind == ir::GlobalKind::kResource) {
-      argument.ranges.assign(FlattenBuffers(types(), parameter.type).count,
-                             {empty_->memory_, 0, 0});
-    } else {
-      argument.uniforms.resize(Describe(parameter).byte_size);
-    }
-    argument.is_bound.resize(argument.ranges.size() + argument.uniforms.size());
+    arguments_.push_back(EmptyArgument(parameter));
   }
   for (const compiler::Reflection::Use& use : entry_.uses) {
-    const Argument& argument = arguments_[use.parameter];
+    Argument& argument = arguments_[use.parameter];
+    for (const ArgotSampler& sampler : argument.samplers) argument.sampler_list.push_back(&sampler);
     c_arguments_.push_back({.struct_size = sizeof(ArgotArgument),
                             .buffer_count = static_cast<uint32_t>(argument.ranges.size()),
                             .buffers = argument.ranges.data(),
-                            .uniforms = {argument.uniforms.data(), argument.uniforms.size()}});
+                            .uniforms = {argument.uniforms.data(), argument.uniforms.size()},
+                            .texture_count = static_cast<uint32_t>(argument.textures.size()),
+                            .sampler_count = static_cast<uint32_t>(argument.samplers.size()),
+                            .textures = argument.textures.data(),
+                            .samplers = argument.sampler_list.data()});
   }
   for (const ArgotArgument& argument : c_arguments_) c_argument_list_.push_back(&argument);
 }
@@ -78,18 +77,23 @@ Kernel::~Kernel() {
   device_->DestroyWhenIdle([&] { device_->driver_.unload_module(module_); });
 }
 
-ArgotParameter Kernel::Describe(const ir::Global& parameter) const {
+ArgotParameter Kernel::DescribeToDevice(const ir::Global& parameter) const {
   ArgotParameter description{.struct_size = sizeof(ArgotParameter),
                              .name = ToC(parameter.name),
                              .set = parameter.set,
                              .binding = parameter.binding};
   if (parameter.kind == ir::GlobalKind::kResource) {
-    const BufferArray array = FlattenBuffers(types(), parameter.type);
-    const ir::Type& buffer = types()[array.buffer];
-    description.kind = ARGOT_PARAMETER_BUFFER;
-    if (buffer.writable) description.flags = ARGOT_PARAMETER_WRITABLE;
-    if (array.buffer != parameter.type) description.array_length = array.count;
-    description.byte_size = buffer.stride;
+    const HandleArray array = FlattenHandles(types(), parameter.type);
+    const ir::Type& handle = types()[array.handle];
+    const bool is_buffer = handle.kind == ir::TypeKind::kBuffer;
+    description.kind = is_buffer || !device_->has_textures()   ? ARGOT_PARAMETER_BUFFER
+                       : handle.kind == ir::TypeKind::kTexture ? ARGOT_PARAMETER_TEXTURE
+                                                               : ARGOT_PARAMETER_SAMPLER;
+    if (handle.writable) description.flags = ARGOT_PARAMETER_WRITABLE;
+    if (array.handle != parameter.type) description.array_length = array.count;
+    if (description.kind == ARGOT_PARAMETER_BUFFER) {
+      description.byte_size = is_buffer ? handle.stride : sizeof(uint32_t);
+    }
   } else {
     description.kind = ARGOT_PARAMETER_UNIFORMS;
     if (parameter.kind == ir::GlobalKind::kPushConstants) {
@@ -98,6 +102,55 @@ ArgotParameter Kernel::Describe(const ir::Global& parameter) const {
     description.byte_size = types()[types()[parameter.type].element].size;
   }
   return description;
+}
+
+Kernel::Argument Kernel::EmptyArgument(const ir::Global& parameter) const {
+  const ArgotParameter description = DescribeToDevice(parameter);
+  Argument argument;
+  if (description.kind != ARGOT_PARAMETER_UNIFORMS) {
+    const uint32_t count = std::max(1U, description.array_length);
+    argument.is_bound.resize(count);
+    if (description.kind == ARGOT_PARAMETER_TEXTURE) argument.textures.resize(count);
+    if (description.kind == ARGOT_PARAMETER_SAMPLER) argument.samplers.resize(count);
+    if (description.kind == ARGOT_PARAMETER_BUFFER) {
+      argument.ranges.assign(count, {empty_->memory_, 0, 0});
+    }
+    return argument;
+  }
+  argument.uniforms.resize(description.byte_size);
+  argument.is_bound.resize(description.byte_size);
+  for (const ir::Field& field : types()[types()[parameter.type].element].fields) {
+    if (!field.specialization) continue;
+    const uint64_t size = types()[field.type].size;
+    std::memcpy(&argument.uniforms[field.offset], &field.specialization->default_bits, size);
+    std::fill_n(argument.is_bound.begin() + field.offset, size, true);
+  }
+  return argument;
+}
+
+// Unlike a buffer, neither can be empty.
+absl::Status Kernel::FillTexturesAndSamplers() {
+  for (const compiler::Reflection::Use& use : entry_.uses) {
+    const auto [count, handle] =
+        FlattenHandles(types(), reflection_.parameters[use.parameter].type);
+    Slot slot{.parameter = use.parameter, .handle = handle};
+    if (types().kind(handle) == ir::TypeKind::kTexture) {
+      slot.kind = Slot::Kind::kTexture;
+      const TextureType type = TextureType::Of(types(), handle);
+      const std::string zeros[] = {std::string(LevelBytes(type, {}), '\0')};
+      ARGOT_ASSIGN_OR_RETURN(const auto texture, Texture::Create(*device_, type, {}, zeros));
+      for (; slot.position < count; ++slot.position) ARGOT_RETURN_IF_ERROR(Bind(slot, texture));
+    } else if (types().kind(handle) == ir::TypeKind::kSampler) {
+      slot.kind = Slot::Kind::kSampler;
+      const ArgotSampler nearest{.struct_size = sizeof(ArgotSampler),
+                                 .compares = types()[handle].compares};
+      for (; slot.position < count; ++slot.position) ARGOT_RETURN_IF_ERROR(Bind(slot, nearest));
+    } else {
+      continue;
+    }
+    arguments_[use.parameter].is_bound.assign(count, false);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Kernel::CheckLimits() const {
@@ -133,7 +186,7 @@ absl::Status Kernel::LoadModule(const backend::Artifact& artifact, PhaseTimer* t
   parameters.reserve(entry_.uses.size());
   for (const compiler::Reflection::Use& use : entry_.uses) {
     parameter_list.push_back(
-        &parameters.emplace_back(Describe(reflection_.parameters[use.parameter])));
+        &parameters.emplace_back(DescribeToDevice(reflection_.parameters[use.parameter])));
   }
   const auto [x, y, z] = entry_.group_size;
   const ArgotKernel kernel{.struct_size = sizeof(ArgotKernel),
@@ -162,37 +215,63 @@ absl::Status Kernel::Bind(const Slot& slot, std::shared_ptr<Buffer> buffer) {
   const auto refuse = [&](const auto&... reason) {
     return absl::InvalidArgumentError(absl::StrCat("'", slot.name, "' ", reason...));
   };
-  if (slot.kind == Slot::Kind::kUniform) {
-    return refuse("is a uniform ", TypeName(types(), slot.type), ", not a buffer");
-  }
+  const bool is_memory = slot.kind == Slot::Kind::kBuffer || slot.kind == Slot::Kind::kPointer;
+  ARGOT_RETURN_IF_ERROR(CheckKind(slot, is_memory, "a buffer"));
   if (buffer->device_ != device_) return refuse("is given a buffer of another device");
   if (slot.stride != 0 && buffer->size() % slot.stride != 0) {
     return refuse("holds ", TypeName(types(), slot.type), " elements of ", slot.stride,
                   " bytes, and ", buffer->size(), " bytes are not a whole number of them");
   }
 
-  Argument& argument = arguments_[slot.parameter];
   if (slot.kind == Slot::Kind::kPointer) {
     const uint64_t address = buffer->address();
     if (address == 0) return refuse("is a pointer, and ", device_->name(), " has none");
     SetUniforms(slot, std::as_bytes(std::span(&address, 1)));
-  } else {
-    if (Exceeds(buffer->size(), device_->info_.max_buffer_bytes)) {
-      return refuse("is given ", buffer->size(), " bytes, but ", device_->name(), " allows ",
-                    device_->info_.max_buffer_bytes, " in a buffer");
-    }
-    argument.ranges[slot.position] = {buffer->memory_, 0, buffer->size()};
-    argument.is_bound[slot.position] = true;
+    arguments_[slot.parameter].owners[slot.position] = std::move(buffer);
+    return absl::OkStatus();
   }
-  argument.buffers[slot.position] = std::move(buffer);
+  if (Exceeds(buffer->size(), device_->info_.max_buffer_bytes)) {
+    return refuse("is given ", buffer->size(), " bytes, but ", device_->name(), " allows ",
+                  device_->info_.max_buffer_bytes, " in a buffer");
+  }
+  SetRange(slot, std::move(buffer));
+  return absl::OkStatus();
+}
+
+absl::Status Kernel::Bind(const Slot& slot, std::shared_ptr<Texture> texture) {
+  ARGOT_RETURN_IF_ERROR(CheckKind(slot, slot.kind == Slot::Kind::kTexture, "a texture"));
+  const bool fits =
+      texture->device_ == device_ && texture->type() == TextureType::Of(types(), slot.handle);
+  ARGOT_RETURN_IF_ERROR(CheckKind(slot, fits, "a texture of another type or device"));
+  if (!device_->has_textures()) {
+    SetRange(slot, texture->buffer_);
+    return absl::OkStatus();
+  }
+  Argument& argument = arguments_[slot.parameter];
+  argument.textures[slot.position] = texture->native_;
+  argument.is_bound[slot.position] = true;
+  argument.owners[slot.position] = std::move(texture);
+  return absl::OkStatus();
+}
+
+absl::Status Kernel::Bind(const Slot& slot, const ArgotSampler& sampler) {
+  ARGOT_RETURN_IF_ERROR(CheckKind(slot, slot.kind == Slot::Kind::kSampler, "a sampler"));
+  const bool compares = sampler.compares != 0;
+  ARGOT_RETURN_IF_ERROR(
+      CheckKind(slot, compares == types()[slot.handle].compares,
+                compares ? "a sampler with a comparison" : "a sampler with no comparison"));
+  if (!device_->has_textures()) {
+    ARGOT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, SamplerInBuffer(*device_, sampler));
+    SetRange(slot, std::move(buffer));
+    return absl::OkStatus();
+  }
+  arguments_[slot.parameter].samplers[slot.position] = sampler;
+  arguments_[slot.parameter].is_bound[slot.position] = true;
   return absl::OkStatus();
 }
 
 absl::Status Kernel::Bind(const Slot& slot, std::span<const std::byte> bytes) {
-  if (slot.kind != Slot::Kind::kUniform) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", slot.name, "' takes a buffer, not the bytes of a uniform"));
-  }
+  ARGOT_RETURN_IF_ERROR(CheckKind(slot, slot.kind == Slot::Kind::kUniform, "a uniform"));
   if (bytes.size() != slot.stride) {
     return absl::InvalidArgumentError(absl::StrCat("'", slot.name, "' is a ",
                                                    TypeName(types(), slot.type), " of ",
@@ -200,6 +279,19 @@ absl::Status Kernel::Bind(const Slot& slot, std::span<const std::byte> bytes) {
   }
   SetUniforms(slot, bytes);
   return absl::OkStatus();
+}
+
+absl::Status Kernel::CheckKind(const Slot& slot, bool matches, std::string_view given) const {
+  if (matches) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", slot.name, "' is ", Describe(types(), slot), ", and is given ", given));
+}
+
+void Kernel::SetRange(const Slot& slot, std::shared_ptr<Buffer> buffer) {
+  Argument& argument = arguments_[slot.parameter];
+  argument.ranges[slot.position] = {buffer->memory_, 0, buffer->size()};
+  argument.is_bound[slot.position] = true;
+  argument.owners[slot.position] = std::move(buffer);
 }
 
 void Kernel::SetUniforms(const Slot& slot, std::span<const std::byte> bytes) {
@@ -214,8 +306,10 @@ std::vector<std::string> Kernel::Unbound() const {
   for (const compiler::Reflection::Use& use : entry_.uses) {
     const ir::Global& parameter = reflection_.parameters[use.parameter];
     const Argument& argument = arguments_[use.parameter];
-    for (uint32_t i = 0; i < argument.ranges.size(); ++i) {
-      if (!argument.is_bound[i]) names.push_back(ElementName(types(), parameter, i));
+    if (parameter.kind == ir::GlobalKind::kResource) {
+      for (uint32_t i = 0; i < argument.is_bound.size(); ++i) {
+        if (!argument.is_bound[i]) names.push_back(ElementName(types(), parameter, i));
+      }
     }
     for (size_t i = 0; i < use.fields.size(); ++i) {
       const ir::Field& field = types()[types()[parameter.type].element].fields[i];

@@ -16,12 +16,14 @@
 #include "compiler/program.h"
 #include "runtime/device.h"
 #include "runtime/slot.h"
+#include "runtime/texture.h"
 #include "support/phase_timer.h"
 
 namespace argot::runtime {
 
-// An entry point on a device, with its arguments. They start as zeros and empty buffers, and stay
-// bound from launch to launch. One thread at a time may use a kernel.
+// An entry point on a device, with its arguments. They stay bound from launch to launch. At first
+// they are zeros, empty buffers, textures of one texel, samplers that take the nearest, and
+// specialization constants with their defaults. One thread at a time may use a kernel.
 class Kernel {
  public:
   // `program` was compiled for `device->target()`. An empty name stands for its only entry point.
@@ -43,6 +45,8 @@ class Kernel {
   absl::Status Bind(const Slot& slot, std::shared_ptr<Buffer> buffer);
   // For a uniform. The bytes must be as many as it takes.
   absl::Status Bind(const Slot& slot, std::span<const std::byte> bytes);
+  absl::Status Bind(const Slot& slot, std::shared_ptr<Texture> texture);
+  absl::Status Bind(const Slot& slot, const ArgotSampler& sampler);
   // The names of the parameters that the kernel uses and that have not been bound.
   std::vector<std::string> Unbound() const;
 
@@ -52,17 +56,26 @@ class Kernel {
  private:
   // The value of one of the program's parameters.
   struct Argument {
+    // It has one of these.
     std::vector<ArgotBufferRange> ranges;
     std::vector<std::byte> uniforms;
-    std::vector<bool> is_bound;  // For each of `ranges` or `uniforms`.
+    std::vector<ArgotTexture*> textures;
+    std::vector<ArgotSampler> samplers;
+
+    std::vector<const ArgotSampler*> sampler_list;
+    std::vector<bool> is_bound;  // For each handle or byte.
     // Keeps alive what is bound, by the position of its slot.
-    std::map<uint64_t, std::shared_ptr<Buffer>> buffers;
+    std::map<uint64_t, std::shared_ptr<void>> owners;
   };
 
   Kernel(std::shared_ptr<Device> device, const compiler::Program& program,
          compiler::Reflection::EntryPoint entry, std::shared_ptr<Buffer> empty);
 
-  ArgotParameter Describe(const ir::Global& parameter) const;
+  ArgotParameter DescribeToDevice(const ir::Global& parameter) const;
+  Argument EmptyArgument(const ir::Global& parameter) const;
+  absl::Status FillTexturesAndSamplers();
+  absl::Status CheckKind(const Slot& slot, bool matches, std::string_view given) const;
+  void SetRange(const Slot& slot, std::shared_ptr<Buffer> buffer);
   absl::Status CheckLimits() const;
   absl::Status LoadModule(const backend::Artifact& artifact, PhaseTimer* timer);
   void SetUniforms(const Slot& slot, std::span<const std::byte> bytes);

@@ -151,8 +151,9 @@ TEST_F(RuntimeTest, ExplainsAWrongName) {
 
 TEST_F(RuntimeTest, ChecksKindsAndSizes) {
   EXPECT_THAT(kernel_->Bind(Find("count"), BytesOf(1.0)).message(), HasSubstr("4 bytes, not 8"));
-  EXPECT_THAT(kernel_->Bind(Find("count"), Holding(1)).message(), HasSubstr("not a buffer"));
-  EXPECT_THAT(kernel_->Bind(Find("out"), BytesOf(1)).message(), HasSubstr("takes a buffer"));
+  EXPECT_THAT(kernel_->Bind(Find("count"), Holding(1)).message(),
+              HasSubstr("is a uniform uint, and is given a buffer"));
+  EXPECT_THAT(kernel_->Bind(Find("out"), BytesOf(1)).message(), HasSubstr("is given a uniform"));
   EXPECT_THAT(kernel_->Bind(Find("ignored"), Holding(1)).message(),
               HasSubstr("Light elements of 16 bytes, and 4 bytes are not a whole number"));
   EXPECT_THAT(kernel_->Bind(Find("out"), OpenSmallDevice()->Upload({}).value()).message(),

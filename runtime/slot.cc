@@ -83,7 +83,7 @@ class Search {
         absl::StrCat("index ", index, " in '", name_, "' is out of range; there are ", count));
   }
 
-  // The buffers in an array of structs are one array, so `a[1].b` is element 1 of `a.b`.
+  // The resources in an array of structs are one array, so `a[1].b` is element 1 of `a.b`.
   absl::StatusOr<Slot> InResource(const ir::Global& parameter, std::span<const Step> own) const {
     std::vector<uint32_t> indices;
     for (const Step step : steps_) {
@@ -97,26 +97,37 @@ class Search {
     }
     if (!own.empty()) return Elsewhere();
 
-    Slot slot{.kind = Slot::Kind::kBuffer};
-    const ir::Type* type = &types_[parameter.type];
+    Slot slot{.handle = parameter.type};
     for (const uint32_t index : indices) {
-      if (type->kind != TypeKind::kArray) {
-        return absl::InvalidArgumentError(
-            absl::StrCat("'", name_, "' indexes a buffer, which is bound whole"));
+      const ir::Type& array = types_[slot.handle];
+      if (array.kind != TypeKind::kArray) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "'", name_, "' indexes a ", ir::Name(array.kind), ", which is bound whole"));
       }
-      if (index >= type->count) return OutOfRange(index, type->count);
-      slot.position = slot.position * type->count + index;
-      type = &types_[type->element];
+      if (index >= array.count) return OutOfRange(index, array.count);
+      slot.position = slot.position * array.count + index;
+      slot.handle = array.element;
     }
-    if (type->kind == TypeKind::kArray) {
-      return absl::InvalidArgumentError(absl::StrCat("'", name_, "' is an array of ", type->count,
-                                                     " buffers; name one, as in '", name_, "[0]'"));
+    const ir::Type& type = types_[slot.handle];
+    switch (type.kind) {
+      case TypeKind::kArray:
+        return absl::InvalidArgumentError(absl::StrCat("'", name_, "' is an array of ", type.count,
+                                                       "; name one, as in '", name_, "[0]'"));
+      case TypeKind::kSampler:
+        slot.kind = Slot::Kind::kSampler;
+        return slot;
+      case TypeKind::kTexture:
+        slot.kind = Slot::Kind::kTexture;
+        slot.type = type.element;
+        slot.stride = types_[type.element].size;
+        return slot;
+      default:
+        slot.kind = Slot::Kind::kBuffer;
+        if (type.buffer_kind == ir::BufferKind::kRaw) return slot;
+        slot.type = type.element;
+        slot.stride = type.stride;
+        return slot;
     }
-    if (type->buffer_kind != ir::BufferKind::kRaw) {
-      slot.type = type->element;
-      slot.stride = type->stride;
-    }
-    return slot;
   }
 
   absl::StatusOr<Slot> InBlock(ir::TypeId block, std::span<const Step> steps) const {
@@ -209,10 +220,10 @@ absl::StatusOr<Slot> FindSlot(const compiler::Reflection& reflection, std::strin
       absl::StrCat("no parameter '", name, "'; ", ListNames(reflection, visible)));
 }
 
-BufferArray FlattenBuffers(const ir::TypeTable& types, ir::TypeId resource) {
-  BufferArray array{.buffer = resource};
-  for (; types.kind(array.buffer) == TypeKind::kArray; array.buffer = types[array.buffer].element) {
-    array.count *= types[array.buffer].count;
+HandleArray FlattenHandles(const ir::TypeTable& types, ir::TypeId resource) {
+  HandleArray array{.handle = resource};
+  for (; types.kind(array.handle) == TypeKind::kArray; array.handle = types[array.handle].element) {
+    array.count *= types[array.handle].count;
   }
   return array;
 }
@@ -232,10 +243,33 @@ std::string TypeName(const ir::TypeTable& types, ir::TypeId id) {
       std::string name = TypeName(types, type.element);
       return name.insert(std::min(name.find('['), name.size()), absl::StrCat("[", type.count, "]"));
     }
+    case TypeKind::kTexture: {
+      constexpr std::string_view kShapes[] = {"1D", "2D", "3D", "Cube"};
+      return absl::StrCat(type.writable ? "RW" : "", "Texture",
+                          kShapes[static_cast<size_t>(type.shape)], type.arrayed ? "Array<" : "<",
+                          TypeName(types, type.element), ">");
+    }
+    case TypeKind::kSampler:
+      return type.compares ? "SamplerComparisonState" : "SamplerState";
     case TypeKind::kStruct:
       return type.name.empty() ? "struct" : type.name;
     default:
       return std::string(ir::IsScalar(type.kind) ? ScalarName(type.kind) : ir::Name(type.kind));
+  }
+}
+
+std::string Describe(const ir::TypeTable& types, const Slot& slot) {
+  const std::string type = slot.type ? TypeName(types, slot.type) : "bytes";
+  switch (slot.kind) {
+    case Slot::Kind::kBuffer:
+      return absl::StrCat("a buffer of ", type);
+    case Slot::Kind::kTexture:
+    case Slot::Kind::kSampler:
+      return absl::StrCat("a ", TypeName(types, slot.handle));
+    case Slot::Kind::kPointer:
+      return absl::StrCat("a pointer to ", type);
+    case Slot::Kind::kUniform:
+      return absl::StrCat("a uniform ", type);
   }
 }
 

@@ -18,7 +18,10 @@ DEPS = [
 cc_binary(
     name = "argotc",
     srcs = ["argotc.cc"],
-    deps = DEPS + ["//support:files"],
+    deps = DEPS + [
+        "//compiler:json",
+        "//support:files",
+    ],
 )
 
 cc_binary(

@@ -68,10 +68,10 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   command_line.Value("-dispatch", "X,Y,Z", "The number of groups. The default is 1,1,1.",
                      [&](const std::string& text) { return ParseDispatch(text, flags.dispatch); });
   command_line.Value("-bind", "NAME=VALUE",
-                     "Give a parameter a .npy file, a .bin file, a number, [1,2,3] or zeros:N.",
+                     "Give a parameter a .npy, .bin or .png file, a number, [1,2,3] or zeros:N.",
                      AppendTo(flags.binds));
   command_line.Value("-save", "NAME=FILE",
-                     "Write a bound buffer to a .npy or .bin file afterwards.",
+                     "Afterwards, write a buffer or texture as .npy, .bin or .png.",
                      AppendTo(flags.saves));
   command_line.Number("-threads", "The threads that cpu uses. By default, all.", 1, kMaxThreads,
                       flags.device.threads);
@@ -111,8 +111,8 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
     ARGOT_RETURN_IF_ERROR(bindings.CheckSave(name, path));
   }
   for (const std::string& name : kernel->Unbound()) {
-    PrintToStderr(absl::StrCat("warning: the kernel uses '", name,
-                               "', which is not bound and reads as zero\n"));
+    flags.compile.messages.Warn(
+        absl::StrCat("the kernel uses '", name, "', which is not bound and reads as zero"));
   }
   timer.End();
 
@@ -128,22 +128,23 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
 
 Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
   backend::Loader loader;
+  const Messages& messages = flags.compile.messages;
   compiler::Compilation compilation(loader, flags.compile.options, timer);
-  if (!compilation.CheckFile(flags.compile.source)) return ReportDiagnostics(compilation);
+  if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
   const auto device = OpenDevice(loader, flags, timer);
   if (!device.ok()) {
-    ReportDiagnostics(compilation);
-    return Report(device.status());
+    messages.Report(compilation);
+    return messages.Report(device.status());
   }
   const compiler::Target target = (*device)->target();
   const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
-  const Exit exit = ReportDiagnostics(compilation);
+  const Exit exit = messages.Report(compilation);
   if (!program) return exit;
   if (const auto entry = program->reflection.FindEntryPoint({}); !entry.ok()) {
-    return Report(
+    return messages.Report(
         absl::InvalidArgumentError(absl::StrCat("with -entry, ", entry.status().message())));
   }
-  return Report(Run(*device, *program, flags, timer));
+  return messages.Report(Run(*device, *program, flags, timer));
 }
 
 Exit Main(int argc, char** argv) {

@@ -7,10 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "backends/api/loader.h"
 #include "compiler/compilation.h"
+#include "compiler/json.h"
 #include "runtime/device.h"
 #include "support/files.h"
 #include "support/status_macros.h"
@@ -23,15 +26,36 @@ namespace {
 
 // A -target, and the flags that follow it.
 struct Output {
-  std::string target, architecture, format, profile, path;
+  std::string target, architecture, format, profile, path, reflection_path;
 };
 
 struct Flags {
   CompileFlags compile;
   std::vector<Output> outputs{1};  // The first also takes what comes before any -target.
+  std::string depfile;
   bool list_targets = false;
   bool check_only = false;
 };
+
+void AddVulkanFlags(CommandLine& command_line, compiler::Options& options) {
+  command_line.Switch("-fvk-use-scalar-layout", "The layout of C for spirv too.",
+                      options.scalar_layout);
+  for (const char register_class : {'b', 's', 't', 'u'}) {
+    const std::string letter(1, register_class);
+    command_line.TwoValues(
+        absl::StrCat("-fvk-", letter, "-shift"), "N SPACE",
+        absl::StrCat("Add N to the binding of each ", letter, " register in a space, or in all."),
+        [&options, register_class](const std::string& amount, const std::string& space) {
+          frontend::BindingShift shift{.register_class = register_class};
+          if (!absl::SimpleAtoi(amount, &shift.shift) || shift.shift < 0 ||
+              (space != "all" && (!absl::SimpleAtoi(space, &shift.space) || shift.space < 0))) {
+            return absl::InvalidArgumentError("expected a number, then a space's number or all");
+          }
+          options.frontend.binding_shifts.push_back(shift);
+          return absl::OkStatus();
+        });
+  }
+}
 
 void AddFlags(CommandLine& command_line, Flags& flags) {
   command_line.Value("-target", "NAME", "A backend to compile for. Repeat it for several.",
@@ -59,7 +83,12 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
                      for_last_target(&Output::format));
   command_line.Value("-profile", "NAME", "Accepted as by slangc.",
                      for_last_target(&Output::profile));
+  command_line.Value("-reflection-json", "FILE", "Write the last target's bindings and layouts.",
+                     for_last_target(&Output::reflection_path));
+  command_line.Value("-depfile", "FILE", "Write a rule for make that lists the files read.",
+                     flags.depfile);
   flags.compile.AddTo(command_line);
+  AddVulkanFlags(command_line, flags.compile.options);
   command_line.Switch("-no-codegen", "Only check the program.", flags.check_only);
   command_line.Switch("-emit-spirv-directly", "Accepted as by slangc; it always does.", [] {});
   command_line.Switch("-list-targets", "Show each plugin, and whether it has a device.",
@@ -94,17 +123,44 @@ absl::Status ListTargets(backend::Loader& loader) {
   return absl::OkStatus();
 }
 
-void CheckOutputs(const backend::Loader& loader, const std::vector<Output>& outputs) {
+void CheckOutputs(const backend::Loader& loader, const Flags& flags) {
   std::set<std::string_view> paths;
-  for (const Output& output : outputs) {
+  const auto claim = [&](const std::string& path) {
+    if (path.empty()) return;
+    if (path == flags.compile.source) {
+      throw UsageError(absl::StrCat("an output would replace the source, '", path, "'"));
+    }
+    if (!paths.insert(path).second) {
+      throw UsageError(absl::StrCat("two outputs would be written to '", path, "'"));
+    }
+  };
+  claim(flags.depfile);
+  for (const Output& output : flags.outputs) {
     if (output.target.empty()) {
       throw UsageError(
           absl::StrCat("no -target; available targets: ", absl::StrJoin(loader.List(), ", ")));
     }
-    if (!output.path.empty() && !paths.insert(output.path).second) {
-      throw UsageError(absl::StrCat("two targets would write '", output.path, "'"));
-    }
+    if (output.path.empty() && !flags.depfile.empty()) throw UsageError("-depfile needs -o");
+    claim(output.path);
+    claim(output.reflection_path);
   }
+}
+
+std::string MakeRule(const std::vector<Output>& outputs, const std::vector<std::string>& inputs) {
+  const auto escape = [](std::string* out, const std::string& path) {
+    *out += absl::StrReplaceAll(path, {{" ", "\\ "}, {"#", "\\#"}, {"$", "$$"}});
+  };
+  std::vector<std::string> targets;
+  for (const Output& output : outputs) targets.push_back(output.path);
+  return absl::StrCat(absl::StrJoin(targets, " ", escape), ": ", absl::StrJoin(inputs, " ", escape),
+                      "\n");
+}
+
+absl::Status Write(const compiler::Program& program, const Output& output) {
+  const std::string& code = program.artifact.bytes;
+  ARGOT_RETURN_IF_ERROR(output.path.empty() ? PrintToStdout(code) : WriteFile(output.path, code));
+  if (output.reflection_path.empty()) return absl::OkStatus();
+  return WriteFile(output.reflection_path, compiler::ReflectionJson(program));
 }
 
 absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Output& output) {
@@ -126,32 +182,33 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
 }
 
 Exit Compile(backend::Loader& loader, const Flags& flags, PhaseTimer& timer) {
+  const Messages& messages = flags.compile.messages;
   compiler::Compilation compilation(loader, flags.compile.options, timer);
   if (!compilation.CheckFile(flags.compile.source) || flags.check_only) {
-    return ReportDiagnostics(compilation);
+    return messages.Report(compilation);
   }
 
   Exit exit = Exit::kSuccess;
   std::vector<compiler::Target> targets;
-  std::vector<std::string> paths;
+  std::vector<const Output*> outputs;
   for (const Output& output : flags.outputs) {
     const ScopedPhase phase(timer, "load plugins");
     absl::StatusOr<compiler::Target> target = ChooseTarget(loader, output);
-    exit = std::max(exit, Report(target.status()));
+    exit = std::max(exit, messages.Report(target.status()));
     if (!target.ok()) continue;
     targets.push_back(*std::move(target));
-    paths.push_back(output.path);
+    outputs.push_back(&output);
   }
   const std::vector<std::optional<compiler::Program>> programs = compilation.Build(targets);
-  exit = std::max(exit, ReportDiagnostics(compilation));
+  exit = std::max(exit, messages.Report(compilation));
 
   const ScopedPhase phase(timer, "write");
   for (size_t i = 0; i < programs.size(); ++i) {
-    const std::optional<compiler::Program>& program = programs[i];
-    if (!program) continue;
-    const std::string& bytes = program->artifact.bytes;
-    exit = std::max(exit,
-                    Report(paths[i].empty() ? PrintToStdout(bytes) : WriteFile(paths[i], bytes)));
+    if (programs[i]) exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i])));
+  }
+  if (exit == Exit::kSuccess && !flags.depfile.empty()) {
+    const std::string rule = MakeRule(flags.outputs, compilation.dependencies());
+    exit = messages.Report(WriteFile(flags.depfile, rule));
   }
   return exit;
 }
@@ -164,9 +221,9 @@ Exit Main(int argc, char** argv) {
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
 
   backend::Loader loader;
-  if (flags.list_targets) return Report(ListTargets(loader));
+  if (flags.list_targets) return flags.compile.messages.Report(ListTargets(loader));
   flags.compile.RequireSource();
-  if (!flags.check_only) CheckOutputs(loader, flags.outputs);
+  if (!flags.check_only) CheckOutputs(loader, flags);
   const Exit exit = Compile(loader, flags, timer);
   flags.compile.PrintTimesIfAsked(timer);
   return exit;

@@ -124,9 +124,8 @@ absl::StatusOr<Buffers> Run(const KernelCase& test, const compiler::Program& pro
   ARGOT_RETURN_IF_ERROR(device->Synchronize());
 
   Buffers buffers;
-  for (const auto& [name, value] : test.binds) {
-    ARGOT_ASSIGN_OR_RETURN(const runtime::Slot slot, kernel->Find(name));
-    if (slot.kind == runtime::Slot::Kind::kUniform) continue;
+  for (const runtime::Slot& slot : bindings.Readable()) {
+    const std::string& name = slot.name;
     ARGOT_ASSIGN_OR_RETURN(buffers[name].bytes, bindings.Read(name));
     buffers[name].element = slot.type ? runtime::RecordOf(kernel->types(), slot.type, slot.stride)
                                       : runtime::RecordOf(kernel->types(), ir::kU32, 4);

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <filesystem>
 #include <random>
+#include <span>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -20,31 +22,38 @@ Pair SplitOnce(std::string_view text, char separator) {
   return absl::StrSplit(text, absl::MaxSplits(separator, 1));
 }
 
+std::string NestedList(std::span<const uint32_t> shape, absl::FunctionRef<std::string()> next) {
+  if (shape.empty()) return next();
+  std::string list = "[";
+  for (uint32_t i = 0; i < shape.front(); ++i) {
+    absl::StrAppend(&list, i == 0 ? "" : ",", NestedList(shape.subspan(1), next));
+  }
+  return list + "]";
+}
+
 // Turns iota: and random: into lists.
 bool ExpandValue(std::string& value, size_t seed) {
   const std::vector<std::string> parts = absl::StrSplit(value, ':');
   const bool is_random = parts[0] == "random";
   if (!is_random && parts[0] != "iota") return true;
-  uint32_t count = 0;
+  if (parts.size() != (is_random ? 4 : 2)) return false;
+  std::vector<uint32_t> shape;
+  for (const std::string_view extent : absl::StrSplit(parts[1], 'x')) {
+    if (!absl::SimpleAtoi(extent, &shape.emplace_back())) return false;
+  }
   double low = 0, high = 0;
-  if (parts.size() != (is_random ? 4 : 2) || !absl::SimpleAtoi(parts[1], &count)) return false;
   if (is_random && !(absl::SimpleAtod(parts[2], &low) && absl::SimpleAtod(parts[3], &high))) {
     return false;
   }
   const bool is_real = value.find('.') != std::string::npos;
   std::mt19937 random(seed);
-  value = "[";
-  for (uint32_t i = 0; i < count; ++i) {
+  uint32_t count = 0;
+  value = NestedList(shape, [&] {
+    if (!is_random) return absl::StrCat(count++);
     const double unit = std::ldexp(static_cast<double>(random()), -32);
-    if (!is_random) {
-      absl::StrAppend(&value, i, ",");
-    } else if (is_real) {
-      absl::StrAppend(&value, low + unit * (high - low), ",");
-    } else {
-      absl::StrAppend(&value, static_cast<int64_t>(std::floor(low + unit * (high - low + 1))), ",");
-    }
-  }
-  value += "]";
+    if (is_real) return absl::StrCat(low + unit * (high - low));
+    return absl::StrCat(static_cast<int64_t>(std::floor(low + unit * (high - low + 1))));
+  });
   return true;
 }
 

@@ -19,7 +19,7 @@ namespace argot::tests {
 //   //! entry NAME           If the program has several.
 //   //! dispatch X,Y,Z
 //   //! bind NAME=VALUE      As for argot-run; also iota:N, and random:N:LOW:HIGH, whose numbers
-//                            are integers unless a bound has a point.
+//                            are integers unless a bound has a point. N may be a shape, as in 4x8.
 //   //! expect NAME=[...]    What the buffer must begin with afterwards, on every target.
 //   //! ignore NAME          Its contents may differ between targets.
 //   //! tolerance X          For floats: relative, or absolute below 1. By default they are exact.

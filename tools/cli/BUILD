@@ -27,11 +27,25 @@ cc_library(
 )
 
 cc_library(
+    name = "messages",
+    srcs = ["messages.cc"],
+    hdrs = ["messages.h"],
+    deps = [
+        ":tool",
+        "//compiler",
+        "//compiler:json",
+        "@abseil//:status",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
     name = "compile_flags",
     srcs = ["compile_flags.cc"],
     hdrs = ["compile_flags.h"],
     deps = [
         ":command_line",
+        ":messages",
         ":tool",
         "//compiler",
         "//support",

@@ -51,6 +51,17 @@ void CommandLine::Value(const std::string& flag, const std::string& placeholder,
   });
 }
 
+void CommandLine::TwoValues(
+    const std::string& flag, const std::string& placeholder, const std::string& help,
+    std::function<absl::Status(const std::string&, const std::string&)> handler) {
+  const auto handle = [flag, handler = std::move(handler)](const CLI::results_t& values) {
+    const absl::Status status = handler(values.at(0), values.at(1));
+    if (status.ok()) return true;
+    throw UsageError(absl::StrCat(flag, " '", values[0], " ", values[1], "': ", status.message()));
+  };
+  app_->add_option(flag, handle, help)->type_name(placeholder)->type_size(2)->trigger_on_parse();
+}
+
 void CommandLine::Number(const std::string& flag, const std::string& help, uint32_t least,
                          uint32_t most, uint32_t& value) {
   Value(flag, "N", help, [least, most, &value](const std::string& given) {

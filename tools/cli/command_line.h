@@ -29,6 +29,8 @@ class CommandLine {
              Handler handler);
   void Value(const std::string& flag, const std::string& placeholder, const std::string& help,
              std::string& value);
+  void TwoValues(const std::string& flag, const std::string& placeholder, const std::string& help,
+                 std::function<absl::Status(const std::string&, const std::string&)> handler);
   void Number(const std::string& flag, const std::string& help, uint32_t least, uint32_t most,
               uint32_t& value);
 

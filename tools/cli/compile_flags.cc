@@ -1,10 +1,7 @@
 #include "tools/cli/compile_flags.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -18,6 +15,11 @@ void AddFrontendFlags(CommandLine& command_line, frontend::Options& options) {
                        if (std::ranges::count(options.entry_points, name) == 0) {
                          options.entry_points.push_back(name);
                        }
+                       return absl::OkStatus();
+                     });
+  command_line.Value("-specialize", "TYPE", "The entry point's next generic argument.",
+                     [&](const std::string& argument) {
+                       options.specializations.push_back(argument);
                        return absl::OkStatus();
                      });
   command_line.Value("-stage", "compute", "The entry point's stage.", [](const std::string& stage) {
@@ -86,6 +88,12 @@ void CompileFlags::AddTo(CommandLine& command_line) {
                       [this] { options.matrix_order = ir::MatrixOrder::kRowMajor; });
   command_line.Switch("-matrix-layout-column-major", "Store matrices column by column.",
                       [this] { options.matrix_order = ir::MatrixOrder::kColumnMajor; });
+  command_line.Value("-diagnostic-format", "NAME", "text, or json for an object on each line.",
+                     [this](const std::string& name) {
+                       messages.json = name == "json";
+                       if (messages.json || name == "text") return absl::OkStatus();
+                       return absl::InvalidArgumentError("expected text or json");
+                     });
   command_line.Switch("-report-perf-benchmark", "Print the time that each phase took.",
                       print_times);
 }
@@ -96,13 +104,6 @@ void CompileFlags::RequireSource() const {
 
 void CompileFlags::PrintTimesIfAsked(PhaseTimer& timer) const {
   if (print_times) PrintToStderr(Render(std::move(timer).Finish()));
-}
-
-Exit ReportDiagnostics(const compiler::Compilation& compilation) {
-  const bool color = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  PrintToStderr(Render(compilation.diagnostics(), compilation.sources(), color));
-  if (compilation.has_internal_error()) return Exit::kInternalError;
-  return compilation.diagnostics().has_errors() ? Exit::kBadInput : Exit::kSuccess;
 }
 
 }  // namespace argot::tools

@@ -5,7 +5,7 @@
 #include "compiler/compilation.h"
 #include "support/phase_timer.h"
 #include "tools/cli/command_line.h"
-#include "tools/cli/tool.h"
+#include "tools/cli/messages.h"
 
 namespace argot::tools {
 
@@ -18,10 +18,8 @@ struct CompileFlags {
 
   std::string source;
   compiler::Options options;
+  Messages messages;
   bool print_times = false;
 };
-
-// Prints the diagnostics, and returns the exit code that they call for.
-Exit ReportDiagnostics(const compiler::Compilation& compilation);
 
 }  // namespace argot::tools

@@ -50,23 +50,17 @@ int RunTool(std::string_view program, absl::FunctionRef<Exit()> body) {
     PrintToStderr(absl::StrCat("error: ", error.what(), "\nTry '", program, " -help'.\n"));
     exit = Exit::kBadUsage;
   } catch (const std::bad_alloc&) {
-    exit = Report(absl::ResourceExhaustedError("out of memory"));
+    PrintToStderr("error: out of memory\n");
+    exit = Exit::kBadInput;
   } catch (const std::exception& error) {
-    exit = Report(absl::InternalError(error.what()));
+    PrintToStderr(absl::StrCat("error: internal error: ", error.what(), "\n"));
+    exit = Exit::kInternalError;
   }
   return static_cast<int>(exit);
 }
 
 BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
 BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
-
-Exit Report(const absl::Status& status) {
-  if (status.ok()) return Exit::kSuccess;
-  const bool internal = absl::IsInternal(status);
-  PrintToStderr(
-      absl::StrCat("error: ", internal ? "internal error: " : "", status.message(), "\n"));
-  return internal ? Exit::kInternalError : Exit::kBadInput;
-}
 
 void PrintToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 

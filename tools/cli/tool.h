@@ -29,8 +29,6 @@ class BlameInputForCrash {
   ~BlameInputForCrash();
 };
 
-// Prints an `error:` line unless `status` is OK.
-Exit Report(const absl::Status& status);
 void PrintToStderr(std::string_view text);
 absl::Status PrintToStdout(std::string_view text);
 

@@ -9,17 +9,25 @@ cc_library(
     srcs = [
         "bindings.cc",
         "npy.cc",
+        "picture.cc",
+        "picture.h",
+        "values.cc",
+        "values.h",
     ],
     hdrs = [
         "bindings.h",
         "npy.h",
     ],
     deps = [
+        "//backends/api:sdk",
         "//ir",
         "//runtime",
+        "//support",
         "//support:files",
         "//support:status_macros",
+        "@abseil//:cleanup",
         "@abseil//:statusor",
         "@abseil//:strings",
+        "@libpng",
     ],
 )

@@ -10,34 +10,42 @@
 #include "absl/status/statusor.h"
 #include "runtime/kernel.h"
 #include "runtime/slot.h"
+#include "runtime/texture.h"
 #include "tools/run/npy.h"
 
 namespace argot::tools {
 
-// Gives a kernel its arguments from the text of `-bind`, and writes its buffers for `-save`.
+// Gives a kernel its arguments from the text of `-bind`, and writes its memory for `-save`.
 class Bindings {
  public:
   explicit Bindings(runtime::Kernel& kernel) : kernel_(kernel) {}
 
-  // `value` is a .npy file, a .bin file, a number, a list or zeros:N.
+  // After a texture, `NAME.mips[1]` and so on add its smaller levels.
   absl::Status Bind(std::string_view name, const std::string& value);
 
   // Fails as Save would for a wrong name or extension.
   absl::Status CheckSave(std::string_view name, const std::string& path) const;
-  // A .npy file has the dtype and shape of the one that was bound, or else of the buffer's type.
+  // A .npy file has the dtype and shape of the one that was bound, or else of the parameter's type.
   absl::Status Save(std::string_view name, const std::string& path) const;
 
-  // The contents of a bound buffer.
+  // The buffers, pointers and textures that are bound.
+  std::vector<runtime::Slot> Readable() const;
+  // The contents of one of those.
   absl::StatusOr<std::string> Read(std::string_view name) const;
 
  private:
   struct Bound {
     runtime::Slot slot;
-    std::shared_ptr<runtime::Buffer> buffer;  // Null for a uniform.
     std::optional<NpyHeader> npy;
+    std::shared_ptr<runtime::Buffer> buffer;
+    std::shared_ptr<runtime::Texture> texture;
+    std::vector<std::string> levels;
   };
 
-  absl::StatusOr<const Bound*> FindBuffer(std::string_view name) const;
+  absl::Status Fill(Bound& bound, const std::string& text);
+  absl::Status AddLevel(Bound& bound, const std::string& text);
+  absl::StatusOr<const Bound*> FindReadable(std::string_view name) const;
+  NpyHeader HeaderFor(const Bound& bound) const;
 
   runtime::Kernel& kernel_;
   std::vector<Bound> bound_;

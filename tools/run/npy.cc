@@ -229,8 +229,8 @@ std::string FormatNpy(const NpyHeader& header, std::string_view data) {
   return file;
 }
 
-NpyHeader NpyHeaderFor(const ir::TypeTable& types, ir::TypeId type, uint64_t count) {
-  NpyHeader header{.shape = {count}};
+NpyHeader NpyHeaderFor(const ir::TypeTable& types, ir::TypeId type, std::vector<uint64_t> axes) {
+  NpyHeader header{.shape = std::move(axes)};
   header.dtype = DtypeOf(types, type, header.shape);
   // The item is what remains inside the axes, with no padding.
   while (types.kind(type) == TypeKind::kArray || types.kind(type) == TypeKind::kVector) {

@@ -26,8 +26,8 @@ struct NpyArray {
 absl::StatusOr<NpyArray> ParseNpy(std::string_view file);
 std::string FormatNpy(const NpyHeader& header, std::string_view data);
 
-// The array for `count` values of `type`: vectors, matrices and arrays are axes, and a struct is a
-// structured dtype.
-NpyHeader NpyHeaderFor(const ir::TypeTable& types, ir::TypeId type, uint64_t count);
+// The array with a value of `type` at each point of `axes`. Vectors, matrices and arrays add axes,
+// and a struct is a structured dtype.
+NpyHeader NpyHeaderFor(const ir::TypeTable& types, ir::TypeId type, std::vector<uint64_t> axes);
 
 }  // namespace argot::tools

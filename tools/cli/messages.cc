@@ -1,0 +1,41 @@
+#include "tools/cli/messages.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "compiler/json.h"
+
+namespace argot::tools {
+namespace {
+
+void Print(const Diagnostic& diagnostic, const SourceManager& sources, bool json) {
+  const bool color = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  PrintToStderr(json ? compiler::DiagnosticJson(diagnostic, sources)
+                     : Render(diagnostic, sources, color));
+}
+
+}  // namespace
+
+Exit Messages::Report(const compiler::Compilation& compilation) const {
+  for (const Diagnostic& diagnostic : compilation.diagnostics().all()) {
+    Print(diagnostic, compilation.sources(), json);
+  }
+  if (compilation.has_internal_error()) return Exit::kInternalError;
+  return compilation.diagnostics().has_errors() ? Exit::kBadInput : Exit::kSuccess;
+}
+
+Exit Messages::Report(const absl::Status& status) const {
+  if (status.ok()) return Exit::kSuccess;
+  const bool internal = absl::IsInternal(status);
+  Print({.message = absl::StrCat(internal ? "internal error: " : "", status.message())}, {}, json);
+  return internal ? Exit::kInternalError : Exit::kBadInput;
+}
+
+void Messages::Warn(std::string message) const {
+  Print({.severity = Severity::kWarning, .message = std::move(message)}, {}, json);
+}
+
+}  // namespace argot::tools

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "compiler/compilation.h"
+#include "tools/cli/tool.h"
+
+namespace argot::tools {
+
+// Prints errors and warnings to standard error, as text or as lines of JSON. Each method returns
+// the exit code that its messages call for.
+struct Messages {
+  Exit Report(const compiler::Compilation& compilation) const;
+  Exit Report(const absl::Status& status) const;
+  void Warn(std::string message) const;
+
+  bool json = false;
+};
+
+}  // namespace argot::tools
