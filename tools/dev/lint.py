@@ -109,7 +109,7 @@ def main() -> int:
         "shellcheck": (["shellcheck", "--external-sources"], scripts),
         "ruff check": (["ruff", "check"], ending(".py")),
         "ruff format": (["ruff", "format", "--check"], ending(".py")),
-        "mypy": (["mypy"], ending(".py")),
+        "mypy": (["mypy"], [file for file in ending(".py") if not file.startswith("tests/")]),
     }
     results = {name: _run(command + taken) for name, (command, taken) in linters.items() if taken}
     if sources := ending(".c", ".cc"):

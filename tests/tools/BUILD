@@ -1,0 +1,69 @@
+load("//tests/harness:kernel_test.bzl", "plugin_env")
+load("//third_party:vulkan/testing.bzl", "VULKAN_TEST_ENV")
+load("//tools/build:python_test.bzl", "python_test")
+
+ECHO = "api/testing"
+
+python_test(
+    name = "argotc_test",
+    data = [
+        "testing.py",
+        "//backends/amdgpu",
+        "//backends/api/testing:echo",
+        "//backends/cpu",
+        "//backends/ptx",
+        "//backends/spirv",
+        "//tools:argotc",
+    ],
+    env = plugin_env([
+        "amdgpu",
+        "cpu",
+        "ptx",
+        "spirv",
+        ECHO,
+    ]),
+    main = "argotc_test.py",
+)
+
+python_test(
+    name = "argot_run_test",
+    data = [
+        "testing.py",
+        "//backends/api/testing:echo",
+        "//backends/cpu",
+        "//backends/spirv",
+        "//tools:argot-run",
+    ],
+    env = plugin_env([
+        "cpu",
+        "spirv",
+        ECHO,
+    ]),
+    main = "argot_run_test.py",
+)
+
+python_test(
+    name = "texture_test",
+    data = [
+        "testing.py",
+        "//backends/cpu",
+        "//backends/spirv",
+        "//tools:argot-run",
+    ],
+    env = plugin_env([
+        "cpu",
+        "spirv",
+    ]),
+    main = "texture_test.py",
+)
+
+python_test(
+    name = "install_test",
+    data = [
+        "testing.py",
+        "//:install",
+        "@llvm//:llvm-nm",
+    ],
+    env = VULKAN_TEST_ENV | {"NM": "$(rootpath @llvm//:llvm-nm)"},
+    main = "install_test.py",
+)
