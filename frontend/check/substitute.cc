@@ -73,8 +73,9 @@ const Term* Checker::Measure(TermKind kind, Type type) {
 }
 
 const Term* Checker::Rebuild(const Term* term, std::span<const Term* const> args) {
-  if (std::ranges::any_of(args, [](const Term* arg) { return arg->depth > kMaxTypeDepth; })) {
-    diagnostics_.Error(term->decl != nullptr ? term->decl->loc : SourceLoc(),
+  for (const Term* arg : args) {
+    if (arg->depth <= kMaxTypeDepth) continue;
+    diagnostics_.Error(arg->decl != nullptr ? arg->decl->loc : SourceLoc(),
                        "generic arguments nest deeper than the limit of $0", kMaxTypeDepth);
     return terms_.Error();
   }

@@ -138,7 +138,8 @@ void Parser::Recover(size_t start) {
     parentheses += kind == Tok::kLeftParen ? 1 : kind == Tok::kRightParen ? -1 : 0;
     const bool ends =
         kind == Tok::kRightBrace || (kind == Tok::kSemicolon && (!is_for || parentheses <= 0));
-    if (at_ >= error && braces <= 0 && ends && !At(at_ + 1).Is(Keyword::kElse)) {
+    if (at_ >= error && braces <= 0 && ends &&
+        !(At(start).Is(Keyword::kIf) && At(at_ + 1).Is(Keyword::kElse))) {
       ++at_;
       break;
     }

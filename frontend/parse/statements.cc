@@ -57,6 +57,7 @@ bool Parser::AtDeclaration() const {
     case Keyword::kFunctype:
       return true;
     case Keyword::kTry:
+    case Keyword::kEach:
     case Keyword::kExpand:
       return false;
     case Keyword::kNoDiff: {
