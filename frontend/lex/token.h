@@ -7,21 +7,20 @@
 #include "support/source_loc.h"
 
 // ARGOT_PUNCTUATORS(X) calls X(Name, "text") for each.
-#define ARGOT_PUNCTUATORS(X)                                                                       \
-  X(LeftParen, "(")                                                                                \
-  X(RightParen, ")") X(LeftBracket, "[") X(RightBracket, "]") X(LeftBrace, "{") X(RightBrace, "}") \
-      X(Comma, ",") X(Semicolon, ";") X(Colon, ":") X(Scope, "::") X(Dot, ".") X(Ellipsis, "...")  \
-          X(Arrow, "->") X(FatArrow, "=>") X(Question, "?") X(Hash, "#") X(HashHash, "##")         \
-              X(Tilde, "~") X(Bang, "!") X(Increment, "++") X(Decrement, "--") X(AndAnd, "&&")     \
-                  X(OrOr, "||") X(Equal, "==") X(NotEqual, "!=") X(Less, "<") X(Greater, ">")      \
-                      X(LessEqual, "<=") X(GreaterEqual, ">=") X(Plus, "+") X(Minus, "-")          \
-                          X(Star, "*") X(Slash, "/") X(Percent, "%") X(Amp, "&") X(Pipe, "|")      \
-                              X(Caret, "^") X(ShiftLeft, "<<") X(ShiftRight, ">>") X(Assign, "=")  \
-                                  X(PlusAssign, "+=") X(MinusAssign, "-=") X(StarAssign, "*=")     \
-                                      X(SlashAssign, "/=") X(PercentAssign, "%=")                  \
-                                          X(AmpAssign, "&=") X(PipeAssign, "|=")                   \
-                                              X(CaretAssign, "^=") X(ShiftLeftAssign, "<<=")       \
-                                                  X(ShiftRightAssign, ">>=")
+// clang-format off
+#define ARGOT_PUNCTUATORS(X) \
+  X(LeftParen, "(") X(RightParen, ")") X(LeftBracket, "[") X(RightBracket, "]") \
+  X(LeftBrace, "{") X(RightBrace, "}") X(Comma, ",") X(Semicolon, ";") X(Colon, ":") \
+  X(Scope, "::") X(Dot, ".") X(Ellipsis, "...") X(Arrow, "->") X(FatArrow, "=>") \
+  X(Question, "?") X(Hash, "#") X(HashHash, "##") X(Tilde, "~") X(Bang, "!") X(Increment, "++") \
+  X(Decrement, "--") X(AndAnd, "&&") X(OrOr, "||") X(Equal, "==") X(NotEqual, "!=") \
+  X(Less, "<") X(Greater, ">") X(LessEqual, "<=") X(GreaterEqual, ">=") X(Plus, "+") \
+  X(Minus, "-") X(Star, "*") X(Slash, "/") X(Percent, "%") X(Amp, "&") X(Pipe, "|") \
+  X(Caret, "^") X(ShiftLeft, "<<") X(ShiftRight, ">>") X(Assign, "=") X(PlusAssign, "+=") \
+  X(MinusAssign, "-=") X(StarAssign, "*=") X(SlashAssign, "/=") X(PercentAssign, "%=") \
+  X(AmpAssign, "&=") X(PipeAssign, "|=") X(CaretAssign, "^=") X(ShiftLeftAssign, "<<=") \
+  X(ShiftRightAssign, ">>=")
+// clang-format on
 
 namespace argot::frontend {
 
