@@ -180,7 +180,8 @@ class ArgotRunTest(ToolTest):
 
     def test_what_is_missing_or_too_large(self):
         self.tool("argot-run kinds.slang", 1, "choose one of the entry points: particle, settings")
-        self.tool("argot-run k.slang -target metal", 1, "available targets: cpu, echo, spirv")
+        missing = self.tool("argot-run k.slang -target metal", 1, "no plugin for target 'metal'")
+        self.assertRegex(missing.stderr, "available targets: .*cpu, echo, .*spirv")
         self.tool("argot-run k.slang -target echo", 1, "only compiles")
         self.tool("argot-run k.slang -target spirv -dispatch 1,70000", 1, "allows 65535")
         self.environment["VK_DRIVER_FILES"] = str(self.folder / "none.json")

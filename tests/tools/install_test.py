@@ -26,6 +26,7 @@ class InstallTest(ToolTest):
 
     def setUp(self):
         super().setUp()
+        self.environment = {}
         self.write("k.slang", SAXPY)
 
     def test_holds_the_public_surface_and_no_links(self):
