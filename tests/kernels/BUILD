@@ -28,7 +28,10 @@ filegroup(
     srcs = glob([
         "*.ir",
         "*.slang",
-    ]) + [":scalars_exact"],
+    ]) + [
+        ":scalars_exact",
+        ":scalars_maths",
+    ],
     visibility = [
         "//backends:__subpackages__",
         "//tests:__subpackages__",

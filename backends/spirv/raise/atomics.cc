@@ -41,8 +41,9 @@ Value AsWordPointer(ir::Builder& builder, Value pointer, TypeId word) {
   }
 }
 
-// Gives the bits from before.
-Value UpdateInLoop(ir::Builder& builder, Op op, Value pointer, Value operand, uint32_t order) {
+// Replaces the word at `pointer` by what `update` makes of it, and gives the one from before.
+Value UpdateInLoop(ir::Builder& builder, Value pointer, uint32_t order,
+                   absl::FunctionRef<Value(Value)> update) {
   const TypeId word = builder.PointeeOf(pointer);
   const Value first = builder.Emit(Op::kAtomicLoad, word, {pointer});
   const ir::InstId loop = builder.Loop({&first, 1}, ir::Unroll::kNever);
@@ -50,8 +51,7 @@ Value UpdateInLoop(ir::Builder& builder, Op op, Value pointer, Value operand, ui
   const Value expected = function[function.blocks(loop)[0]].params[0];
   {
     const ir::InBlock body(builder, loop, 0);
-    const Value old = builder.Bitcast(builder.TypeOf(operand), expected);
-    const Value wanted = builder.Bitcast(word, builder.Binary(op, old, operand));
+    const Value wanted = update(expected);
     const Value found =
         builder.Emit(Op::kAtomicCompareExchange, word, {pointer, expected, wanted}, order);
     builder.Continue(loop, {&found, 1});
@@ -62,23 +62,64 @@ Value UpdateInLoop(ir::Builder& builder, Op op, Value pointer, Value operand, ui
   return function.AddResult(loop, word);
 }
 
+Op ArithmeticOf(Op atomic) {
+  if (atomic == Op::kAtomicAdd) return Op::kAdd;
+  return atomic == Op::kAtomicMin ? Op::kMin : Op::kMax;
+}
+
+// Works on the 32 bits around the half that `operands[0]` points to.
+Value UpdateHalf(ir::Builder& builder, Op op, std::span<const Value> operands, uint32_t order) {
+  ir::Module& module = builder.module();
+  const ir::InstId half = AsWordPointer(builder, operands[0], ir::kU16).inst();
+  const TypeId type = module.types.Pointer(module.types[builder.TypeOf(half)].space, ir::kU32);
+  ir::Values place(builder.function().operands(half).begin(),
+                   builder.function().operands(half).end());
+  Value halves = place.back();
+  if (builder.IsOp(half, Op::kFromAddress)) {
+    halves = builder.Binary(Op::kShr, CastInteger(builder, ir::kU32, place[0]), module.U32(1));
+    place[0] = builder.Binary(Op::kAnd, place[0], module.Integer(ir::kU64, -4));
+  } else {
+    place[1] = builder.Binary(Op::kShr, halves, module.U32(1));
+  }
+  const Value pointer = builder.Emit(builder.function()[half].op, type, place);
+  const Value shift =
+      builder.Binary(Op::kShl, builder.Binary(Op::kAnd, halves, module.U32(1)), module.U32(4));
+  const auto bits_in = [&](Value word) {
+    return builder.Convert(ir::kU16, builder.Binary(Op::kShr, word, shift));
+  };
+  const Value before = UpdateInLoop(builder, pointer, order, [&](Value word) {
+    const Value old = bits_in(word);
+    const Value result =
+        builder.Binary(ArithmeticOf(op), builder.Bitcast(ir::kF16, old), operands[1]);
+    const Value change = builder.Binary(Op::kXor, old, builder.Bitcast(ir::kU16, result));
+    return builder.Binary(Op::kXor, word,
+                          builder.Binary(Op::kShl, builder.Convert(ir::kU32, change), shift));
+  });
+  return builder.Bitcast(ir::kF16, bits_in(before));
+}
+
 }  // namespace
 
 Value RaiseAtomic(ir::Builder& builder, Op op, TypeId type, std::span<const Value> operands,
                   uint32_t order, const FeatureSet& features) {
   const ir::Type& pointer = builder.types()[builder.TypeOf(operands[0])];
   const TypeId number = pointer.element;
-  const bool has_words =
-      number == ir::kF32 || (number == ir::kF64 && features.Has(Feature::kBufferInt64Atomics));
+  const bool computes = op == Op::kAtomicAdd || op == Op::kAtomicMin || op == Op::kAtomicMax;
+  const bool has_words = (number == ir::kF16 && computes) || number == ir::kF32 ||
+                         (number == ir::kF64 && features.Has(Feature::kBufferInt64Atomics));
   if (!has_words || pointer.space == ir::AddressSpace::kGroup ||
       features.Has(FloatAtomicFeature(op, builder.types().kind(number), false))) {
     return builder.Emit(op, type, operands, order);
   }
+  if (number == ir::kF16) return UpdateHalf(builder, op, operands, order);
   const TypeId word = number == ir::kF32 ? ir::kU32 : ir::kU64;
   ir::Values words = {AsWordPointer(builder, operands[0], word)};
-  if (op == Op::kAtomicAdd || op == Op::kAtomicMin || op == Op::kAtomicMax) {
-    const Op each = op == Op::kAtomicAdd ? Op::kAdd : op == Op::kAtomicMin ? Op::kMin : Op::kMax;
-    return builder.Bitcast(type, UpdateInLoop(builder, each, words[0], operands[1], order));
+  if (computes) {
+    const Value before = UpdateInLoop(builder, words[0], order, [&](Value old) {
+      return builder.Bitcast(
+          word, builder.Binary(ArithmeticOf(op), builder.Bitcast(type, old), operands[1]));
+    });
+    return builder.Bitcast(type, before);
   }
   if (operands.size() > 1) words.push_back(builder.Bitcast(word, operands[1]));
   if (type == ir::kVoid) return builder.Emit(op, type, words, order);
