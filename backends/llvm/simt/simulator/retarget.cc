@@ -162,7 +162,9 @@ class Instrumenter {
     if (llvm::isa<llvm::FenceInst>(instruction)) {
       instruction.eraseFromParent();  // All the fibers share one thread.
     } else if (instruction.isAtomic() || instruction.isVolatile()) {
-      EmitAsk(Request::kYield);  // So that lanes contend, and one that spins holds up no other.
+      // So that lanes which come together each take a turn, and one that spins holds up no other.
+      b_.SetInsertPoint(instruction.getNextNode());
+      EmitAsk(Request::kYield);
     } else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
       const bool is_global = llvm::getLoadStoreAddressSpace(&instruction) == 1;
       if (is_global && llvm::getLoadStoreAlignment(&instruction) > 1)
