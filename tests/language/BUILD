@@ -1,3 +1,4 @@
+load("//backends/llvm/simt/simulator:simulated_test.bzl", "simulated_test")
 load("//tests/harness:kernel_test.bzl", "kernel_test")
 
 [kernel_test(
@@ -9,3 +10,12 @@ load("//tests/harness:kernel_test.bzl", "kernel_test")
     "cpu",
     "spirv",
 ]]
+
+simulated_test(
+    name = "simulated_test",
+    srcs = glob(["*.slang"]),
+    architectures = [
+        "gfx942",
+        "sm_90",
+    ],
+)

@@ -76,8 +76,32 @@ Value* PlainUpdate(WaveBuilder& b, Op op, TypeKind kind, Value* address, const V
   return old;
 }
 
+// LLVM's own loop for the min or max of halves calls the C library, which a kernel doesn't have.
+Value* UpdateHalf(WaveBuilder& b, ir::Op op, Ordering ordering, Value* address, Value* operand) {
+  const llvm::Align align(2);
+  llvm::Function* function = b.GetInsertBlock()->getParent();
+  llvm::BasicBlock* attempt = llvm::BasicBlock::Create(b.getContext(), "attempt", function);
+  llvm::BasicBlock* done = llvm::BasicBlock::Create(b.getContext(), "updated", function);
+  b.CreateBr(attempt);
+  b.SetInsertPoint(attempt);
+  llvm::LoadInst* bits = b.CreateAlignedLoad(b.getInt16Ty(), address, align);
+  bits->setAtomic(Ordering::Monotonic);
+  Value* old = b.CreateBitCast(bits, b.getHalfTy());
+  Value* keeps = b.CreateOr(b.CreateFCmpUNO(operand, operand), op == Op::kAtomicMin
+                                                                   ? b.CreateFCmpOLT(old, operand)
+                                                                   : b.CreateFCmpOGT(old, operand));
+  Value* updated = b.CreateSelect(keeps, bits, b.CreateBitCast(operand, b.getInt16Ty()));
+  Value* outcome =
+      b.CreateAtomicCmpXchg(address, bits, updated, align, ordering, Ordering::Monotonic);
+  b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, attempt);
+  b.SetInsertPoint(done);
+  return old;
+}
+
 Value* AtomicUpdate(WaveBuilder& b, Op op, Ordering ordering, TypeKind kind, Value* address,
                     const Values& in) {
+  if (kind == TypeKind::kF16 && (op == Op::kAtomicMin || op == Op::kAtomicMax))
+    return UpdateHalf(b, op, ordering, address, in[0]);
   const llvm::Align align(LeafSize(kind));
   switch (op) {
     case Op::kAtomicLoad: {
