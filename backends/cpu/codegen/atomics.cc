@@ -79,11 +79,10 @@ Value* PlainUpdate(WaveBuilder& b, Op op, TypeKind kind, Value* address, const V
 // LLVM's own loop for the min or max of halves calls the C library, which a kernel doesn't have.
 Value* UpdateHalf(WaveBuilder& b, ir::Op op, Ordering ordering, Value* address, Value* operand) {
   const llvm::Align align(2);
-  llvm::Function* function = b.GetInsertBlock()->getParent();
-  llvm::BasicBlock* attempt = llvm::BasicBlock::Create(b.getContext(), "attempt", function);
-  llvm::BasicBlock* done = llvm::BasicBlock::Create(b.getContext(), "updated", function);
+  llvm::BasicBlock* attempt = b.NewBlock();
+  llvm::BasicBlock* done = b.NewBlock();
   b.CreateBr(attempt);
-  b.SetInsertPoint(attempt);
+  b.Enter(attempt);
   llvm::LoadInst* bits = b.CreateAlignedLoad(b.getInt16Ty(), address, align);
   bits->setAtomic(Ordering::Monotonic);
   Value* old = b.CreateBitCast(bits, b.getHalfTy());
@@ -94,7 +93,7 @@ Value* UpdateHalf(WaveBuilder& b, ir::Op op, Ordering ordering, Value* address, 
   Value* outcome =
       b.CreateAtomicCmpXchg(address, bits, updated, align, ordering, Ordering::Monotonic);
   b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, attempt);
-  b.SetInsertPoint(done);
+  b.Enter(done);
   return old;
 }
 
