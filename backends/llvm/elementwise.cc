@@ -158,6 +158,17 @@ Value* Fma(IRBuilderBase& b, TypeKind kind, std::span<Value* const> operands) {
   return DoubleToHalf(b, b.CreateFAdd(product, b.CreateFPExt(operands[2], wide)));
 }
 
+Value* MinOrMax(IRBuilderBase& b, bool is_min, Value* x, Value* y) {
+  // `minimumnum` also passes over a signalling NaN, which x86's `minnum` does at less cost.
+  if (!IsX86(b)) return is_min ? b.CreateMinimumNum(x, y) : b.CreateMaximumNum(x, y);
+  if (!x->getType()->getScalarType()->isHalfTy())
+    return is_min ? b.CreateMinNum(x, y) : b.CreateMaxNum(x, y);
+  // For halves it would call the C library, which a kernel doesn't have.
+  const Exactly exactly(b);
+  Value* wins = is_min ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y);
+  return b.CreateSelect(b.CreateOr(wins, b.CreateFCmpUNO(y, y)), x, y);
+}
+
 Value* EmitFloat(IRBuilderBase& b, Op op, Value* x, Value* y) {
   switch (op) {
     case Op::kAdd:
@@ -170,11 +181,9 @@ Value* EmitFloat(IRBuilderBase& b, Op op, Value* x, Value* y) {
       return b.CreateFNeg(x);
     case Op::kAbs:
       return b.CreateUnaryIntrinsic(Intrinsic::fabs, x);
-    // `minimumnum` also passes over a signalling NaN, which x86's `minnum` does at less cost.
     case Op::kMin:
-      return IsX86(b) ? b.CreateMinNum(x, y) : b.CreateMinimumNum(x, y);
     case Op::kMax:
-      return IsX86(b) ? b.CreateMaxNum(x, y) : b.CreateMaximumNum(x, y);
+      return MinOrMax(b, op == Op::kMin, x, y);
     case Op::kEq:
       return b.CreateFCmpOEQ(x, y);
     case Op::kNe:

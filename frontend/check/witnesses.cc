@@ -66,6 +66,7 @@ Found Checker::FindWitness(Decl& origin, Type interface, Decl& requirement) {
   std::ranges::stable_sort(candidates, {}, &Found::distance);
 
   if (requirement.Is(DeclKind::kAssociatedType)) return FindTypeWitness(origin, wanted, candidates);
+  if (candidates.empty() && HasDefault(requirement)) return wanted;
   if (const Found exact = FindExactWitness(origin, wanted, candidates); exact.decl != nullptr)
     return exact;
 

@@ -194,7 +194,8 @@ ir::TypeId TypeMap::MakeStruct(Type type, SourceLoc use) {
     fields.push_back(DescribePart(type, fields.size()));
     fields.back().type = Of(part, use);
   }
-  const bool is_named = type->Is(TermKind::kNominal) && !type->decl->Has(kTransparent);
+  // A tuple has no name, so that it is the same as the pack of its elements.
+  const bool is_named = type->is_plain_struct() && !type->decl->Has(kTransparent);
   return module_.types.Struct(is_named ? type->decl->name->text : "", std::move(fields));
 }
 

@@ -10,6 +10,7 @@ fi
 prefix=$1
 [[ $prefix == /* ]] || prefix=${BUILD_WORKING_DIRECTORY:-$PWD}/$prefix
 
+install=$(command -pv install) # Not this script, which has the same name.
 patchelf=../patchelf/bin/patchelf
 strip=../llvm/bin/llvm-strip
 libraries=$("$patchelf" --print-rpath tools/argotc)
@@ -24,7 +25,7 @@ add_libraries() {
   for name; do
     [[ -z ${seen[$name]:-} && -e $libraries/$name ]] || continue
     seen[$name]=1
-    install -m 755 "$libraries/$name" "$prefix/lib/$name"
+    "$install" -m 755 "$libraries/$name" "$prefix/lib/$name"
     "$strip" --strip-debug "$prefix/lib/$name"
     add_needed "$libraries/$name"
   done
@@ -39,7 +40,7 @@ add_needed() {
 add_binary() {
   local file=$1 folder=$2 search_path=$3
   local copy=$prefix/$folder/${file##*/}
-  install -m 755 "$file" "$copy"
+  "$install" -m 755 "$file" "$copy"
   "$strip" "$copy"
   "$patchelf" --set-rpath "$search_path" "$copy"
   add_needed "$file"
@@ -53,5 +54,5 @@ for plugin in lib/argot/*; do
   add_binary "$plugin" lib/argot "\$ORIGIN/.."
 done
 add_libraries "${opened_libraries[@]}"
-find . -path '*/include/argot/*' -exec install -m 644 -t "$prefix/include/argot" {} +
+find . -path '*/include/argot/*' -exec "$install" -m 644 -t "$prefix/include/argot" {} +
 echo "Installed Argot in $prefix"

@@ -86,10 +86,9 @@ Value* UpdateHalf(WaveBuilder& b, ir::Op op, Ordering ordering, Value* address, 
   llvm::LoadInst* bits = b.CreateAlignedLoad(b.getInt16Ty(), address, align);
   bits->setAtomic(Ordering::Monotonic);
   Value* old = b.CreateBitCast(bits, b.getHalfTy());
-  Value* keeps = b.CreateOr(b.CreateFCmpUNO(operand, operand), op == Op::kAtomicMin
-                                                                   ? b.CreateFCmpOLT(old, operand)
-                                                                   : b.CreateFCmpOGT(old, operand));
-  Value* updated = b.CreateSelect(keeps, bits, b.CreateBitCast(operand, b.getInt16Ty()));
+  Value* winner = llvmgen::EmitBinary(b, op == Op::kAtomicMin ? Op::kMin : Op::kMax, TypeKind::kF16,
+                                      old, operand);
+  Value* updated = b.CreateBitCast(winner, b.getInt16Ty());
   Value* outcome =
       b.CreateAtomicCmpXchg(address, bits, updated, align, ordering, Ordering::Monotonic);
   b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, attempt);
