@@ -52,6 +52,7 @@ struct Frontend::State {
   NameTable names;
   ModuleLoader loader;
   Checker checker;
+  std::string main_path;
   std::mutex library_mutex;
 };
 
@@ -62,6 +63,7 @@ Frontend::Frontend(Options options, SourceManager& sources, Diagnostics& diagnos
 Frontend::~Frontend() = default;
 
 bool Frontend::Check(const SourceFile& file) {
+  state_->main_path = file.path;
   state_->loader.LoadMain(file);
   if (state_->diagnostics.has_errors()) return false;
   const ScopedPhase phase(state_->timer, "check");
@@ -129,7 +131,11 @@ std::optional<ir::Module> Frontend::Lower() {
   return frontend::Lower(state.checker, request, state.diagnostics);
 }
 
-std::vector<std::string> Frontend::dependencies() const { return state_->loader.paths_read(); }
+std::vector<std::string> Frontend::dependencies() const {
+  std::vector<std::string> paths = state_->loader.paths_read();
+  paths.insert(paths.begin(), state_->main_path);
+  return paths;
+}
 
 ir::FunctionId Frontend::Instantiate(ir::Module& module, std::string_view name,
                                      std::span<const ir::TypeId> parameters) {

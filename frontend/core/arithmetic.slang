@@ -155,3 +155,12 @@ typealias __Integer = __BuiltinIntegerType;
         return __frexp<T, uint, 23, 127>(x, exponent);
     return __frexp<T, uint64_t, 52, 1023>(x, exponent);
 }
+
+// HLSL's form.
+[__elementwise] T frexp<T : __Real>(T x, out T exponent)
+{
+    int whole;
+    let fraction = frexp(x, whole);
+    exponent = T(whole);
+    return fraction;
+}

@@ -6,6 +6,29 @@
 
 namespace argot::frontend {
 
+namespace {
+
+// The variable, global or parameter that `pointer` points into.
+ir::Value RootOf(const ir::Builder& builder, ir::Value pointer) {
+  while (builder.IsOp(pointer, ir::Op::kFieldPtr) || builder.IsOp(pointer, ir::Op::kElementPtr))
+    pointer = builder.function().operand(pointer.inst(), 0);
+  return pointer;
+}
+
+// Whether the callee could reach the memory of `input` some other way too, and so tell a pointer
+// from the copy that `out` and `inout` promise. Memory that invocations share is passed in place.
+bool IsAliased(const ir::Builder& builder, const Place& input, const Places& inputs) {
+  if (input.kind != Place::Kind::kPointer) return false;
+  const ir::AddressSpace space = builder.types()[builder.TypeOf(input.value)].space;
+  if (space != ir::AddressSpace::kFunction) return space == ir::AddressSpace::kPrivate;
+  return std::ranges::any_of(inputs, [&](const Place& other) {
+    return &other != &input && other.kind == Place::Kind::kPointer &&
+           RootOf(builder, other.value) == RootOf(builder, input.value);
+  });
+}
+
+}  // namespace
+
 // Values are read at once, in order; references stay places.
 Places FunctionLowering::Inputs(const Node& node, std::span<Decl* const> declared) {
   Places inputs;
@@ -122,9 +145,11 @@ Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& 
       values.push_back(Load(input, type));
       continue;
     }
-    Value pointer = Ir(input.type) == Ir(type) && input.type->is_dynamic() == type->is_dynamic()
-                        ? PointerTo(input)
-                        : Value();
+    const bool is_same =
+        Ir(input.type) == Ir(type) && input.type->is_dynamic() == type->is_dynamic();
+    const bool is_by_reference = parameter == callee.info->self || parameter->Has(kRef);
+    Value pointer =
+        is_same && (is_by_reference || !IsAliased(b_, input, inputs)) ? PointerTo(input) : Value();
     if (!pointer) {
       const Place copy = Temporary(type);
       if (parameter->Has(kIn)) Store(copy, Load(input, type));

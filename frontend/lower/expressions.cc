@@ -242,6 +242,7 @@ ir::Value FunctionLowering::Assign(const Node& node) {
   current_ = outer;
   Locate(node);
   Store(place, value);
+  if (place.kind == Place::Kind::kBits && !node.is_postfix) return Load(place);  // As it was cut.
   return Convert(node.is_postfix ? before.value : value, place.type, TypeOf(node));
 }
 

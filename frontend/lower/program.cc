@@ -1,5 +1,7 @@
 #include "frontend/lower/program.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "frontend/lower/function_lowering.h"
@@ -16,6 +18,26 @@ std::string NameOf(const Decl& decl) {
   return container != nullptr && container->name != nullptr
              ? absl::StrCat(container->name->text, ".", own)
              : own;
+}
+
+// Whether an initializer gives the same value, and does nothing else, wherever it runs: it names no
+// global but uniforms and calls only built-ins.
+bool IsRepeatable(const ir::Module& module, const ir::Function& initializer) {
+  bool is_repeatable = true;
+  ir::Walk(initializer, [&](ir::InstId id) {
+    const ir::Inst& inst = initializer[id];
+    if (inst.op == ir::Op::kFromAddress || (inst.op == ir::Op::kCall && module[inst.callee()].loc))
+      is_repeatable = false;
+    for (const ir::Value operand : initializer.operands(id)) {
+      if (!operand.is_global()) continue;
+      const ir::GlobalKind kind = module.globals[operand.global()].kind;
+      if (kind == ir::GlobalKind::kVariable ||
+          (kind == ir::GlobalKind::kResource && inst.op != ir::Op::kConstruct &&
+           inst.op != ir::Op::kReturn))
+        is_repeatable = false;
+    }
+  });
+  return is_repeatable;
 }
 
 ir::Inlining InliningOf(const Decl& decl) {
@@ -124,7 +146,7 @@ Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
     value = FunctionLowering(*this, function, args, use).LowerInitializer(*initializer);
     if (!value.is_constant()) result.initializer = module_.AddFunction(std::move(function));
   }
-  if (is_constant) {
+  if (is_constant && (!result.initializer || IsRepeatable(module_, module_[result.initializer]))) {
     if (!result.initializer) result.constant = value;
     return result;
   }
@@ -186,8 +208,11 @@ std::vector<std::pair<ir::GlobalId, ir::FunctionId>> Program::InitializersFor(
   std::vector<std::pair<ir::GlobalId, ir::FunctionId>> order;
   absl::flat_hash_set<ir::GlobalId> seen;
   const auto visit = [&](const auto& again, ir::FunctionId user) -> void {
-    for (const ir::GlobalId global :
-         ir::UsedGlobals(module_, ir::CalleesFirst(module_, {&user, 1}))) {
+    std::vector<ir::GlobalId> used =
+        ir::UsedGlobals(module_, ir::CalleesFirst(module_, {&user, 1}));
+    std::ranges::stable_sort(used, {},
+                             [&](ir::GlobalId global) { return module_.globals[global].loc.raw; });
+    for (const ir::GlobalId global : used) {
       const auto entry = initializers_.find(global);
       if (entry == initializers_.end() || !seen.insert(global).second) continue;
       again(again, entry->second);

@@ -170,3 +170,35 @@ struct Record { int id; bool flag; int16_t2 pair; };
     raw.InterlockedAdd(8, 11, before);
     put(before); put(raw.Load<int>(8));
 }
+
+//! case initializers_run_once_and_in_order
+//! expect o=[0, 0, 2, 1, 3, 3]
+static const int first = o[0];
+static int ticket = 1;
+int take() { return ticket++; }
+static int early = take();
+static int late = take();
+static const int kept = take();
+[numthreads(1, 1, 1)] void main()
+{
+    o[0] = 5;
+    put(first); put(first); put(late); put(early); put(kept); put(kept);
+}
+
+//! case arguments_that_alias_are_still_copies
+//! expect o=[3, 1, 5, 0, 4]
+void swap(inout int a, inout int b) { a ^= b; b ^= a; a ^= b; }
+static int global = 1;
+int peek(inout int a) { a = 5; return global; }
+struct Bits { uint low : 3; };
+[numthreads(1, 1, 1)] void main()
+{
+    int v[2] = {3, 4};
+    swap(v[one - 1], v[0]);
+    put(v[0]); put(peek(global)); put(global);
+    Bits bits = {7};
+    put(++bits.low);
+    float exponent;
+    frexp(8.0 * one, exponent);
+    put(int(exponent));
+}
