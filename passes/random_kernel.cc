@@ -30,8 +30,10 @@ struct Shared {
       module.globals.Add({.kind = ir::GlobalKind::kResource,
                           .name = "out",
                           .type = module.types.Buffer(ir::BufferKind::kStructured, record, true)});
-  ir::GlobalId own = module.globals.Add(
-      {.name = "own", .type = module.types.Pointer(ir::AddressSpace::kPrivate, kU32)});
+  ir::GlobalId own =
+      module.globals.Add({.name = "own",
+                          .type = module.types.Pointer(ir::AddressSpace::kPrivate, kU32),
+                          .initializer = module.Zero(kU32)});
 };
 
 class FunctionMaker {

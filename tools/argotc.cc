@@ -1,6 +1,11 @@
 // Compiles a source file for one or more targets.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
 #include <optional>
 #include <set>
 #include <string>
@@ -117,8 +122,15 @@ absl::Status ListTargets(backend::Loader& loader) {
   if (names.empty()) {
     return absl::NotFoundError("no plugins in lib/argot/ or on ARGOT_PLUGIN_PATH");
   }
+  // Each in a process of its own: ROCm and Mesa each load their own LLVM, and crash together.
   for (const std::string& name : names) {
-    ARGOT_RETURN_IF_ERROR(PrintToStdout(DescribeTarget(loader, name)));
+    const pid_t child = fork();
+    if (child < 0) return absl::ErrnoToStatus(errno, "cannot start a process");
+    if (child == 0) std::_Exit(PrintToStdout(DescribeTarget(loader, name)).ok() ? 0 : 1);
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (status != 0)
+      return absl::UnknownError(absl::StrCat("cannot describe the target '", name, "'"));
   }
   return absl::OkStatus();
 }

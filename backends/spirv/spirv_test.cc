@@ -72,7 +72,10 @@ std::vector<KernelCase> SharedCases() {
 
 KernelCase SharedCase(std::string_view name) {
   std::vector<KernelCase> cases = SharedCases();
-  return cases.at(std::ranges::find(cases, name, &KernelCase::name) - cases.begin());
+  const auto is_named = [&](const KernelCase& test) {
+    return test.name.ends_with(absl::StrCat(".", name));
+  };
+  return cases.at(std::ranges::find_if(cases, is_named) - cases.begin());
 }
 
 // Runs `test` as compiled for `target`, and compares it with the interpreter.

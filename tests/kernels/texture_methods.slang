@@ -50,14 +50,12 @@ void main()
 //! bind both=[[0, 8]]
 //! bind both.sampler=linear
 //! bind plain=nearest
-//! bind shadow=linear,less
-//! bind out=zeros:5
-//! expect out=[2, 20, 7, 70, 30, 40, 20, 10, 0.125, 0.25, 0.5, 0.75, 1, 1, 0, 0, 0.5, 4, 8, 3]
+//! bind out=zeros:4
+//! expect out=[2, 20, 7, 70, 30, 40, 20, 10, 0.125, 0.25, 0.5, 0.75, 4, 8, 3]
 Texture2D<float2> pairs;
 Texture2D<float> depths;
 Sampler2D<float> both;
 SamplerState plain;
-SamplerComparisonState shadow;
 RWStructuredBuffer<float4> out;
 
 [numthreads(1, 1, 1)]
@@ -68,9 +66,24 @@ void main()
                     pairs.SampleGrad(plain, middle, float2(1, 0), float2(0, 0.25)));
     out[1] = pairs.GatherGreen(plain, middle);
     out[2] = depths.GatherRed(plain, middle, int2(0, 0), int2(1, 0), int2(0, 1), int2(1, 1));
-    out[3] = depths.GatherCmp(shadow, middle, 0.375);
-    out[4] = float4(depths.SampleCmpLevelZero(shadow, middle, 0.375), both.SampleLevel(middle, 0),
-                    both[uint2(1, 0)], pairs.Gather(plain, middle).x);
+    out[3].xyz = float3(both.SampleLevel(middle, 0), both[uint2(1, 0)], pairs.Gather(plain, middle).x);
+}
+
+//! case compare
+//! skip spirv the Vulkan device has no comparison samplers
+//! bind depths=[[0.125, 0.25], [0.5, 0.75]]
+//! bind shadow=linear,less
+//! bind out=zeros:2
+//! expect out=[1, 1, 0, 0, 0.5]
+Texture2D<float> depths;
+SamplerComparisonState shadow;
+RWStructuredBuffer<float4> out;
+
+[numthreads(1, 1, 1)]
+void main()
+{
+    out[0] = depths.GatherCmp(shadow, float2(0.5), 0.375);
+    out[1].x = depths.SampleCmpLevelZero(shadow, float2(0.5), 0.375);
 }
 
 //! case sampling_without_a_level

@@ -205,6 +205,9 @@ void Texture::Read(ArgotStream stream, uint32_t level, std::span<std::byte> data
 }
 
 VkSampler Samplers::Get(const ArgotSampler& description) {
+  // Vulkan promises comparison only for depth formats, and textures are made with colour ones.
+  if (description.compares)
+    Refuse("comparison samplers are not supported when Argot runs the kernel on Vulkan");
   const auto [u, v, w] = description.address;
   VkSampler& sampler = known_[{description.compares, description.comparison, description.filter,
                                description.level_filter, u, v, w}];
