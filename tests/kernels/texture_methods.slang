@@ -51,7 +51,7 @@ void main()
 //! bind both.sampler=linear
 //! bind plain=nearest
 //! bind out=zeros:4
-//! expect out=[2, 20, 7, 70, 30, 40, 20, 10, 0.125, 0.25, 0.5, 0.75, 4, 8, 3]
+//! expect out=[2, 20, 7, 70, 30, 40, 20, 10, 0.125, 0.25, 0.5, 0.75, 4, 8, 3, 0]
 Texture2D<float2> pairs;
 Texture2D<float> depths;
 Sampler2D<float> both;
@@ -74,7 +74,7 @@ void main()
 //! bind depths=[[0.125, 0.25], [0.5, 0.75]]
 //! bind shadow=linear,less
 //! bind out=zeros:2
-//! expect out=[1, 1, 0, 0, 0.5]
+//! expect out=[1, 1, 0, 0, 0.5, 0, 0, 0]
 Texture2D<float> depths;
 SamplerComparisonState shadow;
 RWStructuredBuffer<float4> out;
