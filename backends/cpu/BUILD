@@ -66,6 +66,14 @@ genrule(
     toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
 )
 
+# Nothing links this. It gives editors and clang-tidy a compile command for the file.
+cc_library(
+    name = "soft_float_for_tools",
+    srcs = ["codegen/soft_float.cc"],
+    copts = ["-ffreestanding"],
+    linkstatic = True,
+)
+
 cc_embed(
     name = "soft_float_bitcode",
     files = {"SoftFloatBitcode": ":soft_float"},
