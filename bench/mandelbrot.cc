@@ -97,7 +97,7 @@ absl::StatusOr<Work> PrepareArgot(std::string_view name, const Problem& problem,
   ARGOT_RETURN_IF_ERROR(kernel->Bind(counts_slot, buffer));
   ARGOT_RETURN_IF_ERROR(kernel->Bind(view_slot, std::as_bytes(std::span(&problem.view, 1))));
 
-  const Work work = [kernel, view = problem.view]() -> absl::Status {
+  Work work = [kernel, view = problem.view]() -> absl::Status {
     const uint32_t group = kernel->group_size()[0];
     ARGOT_RETURN_IF_ERROR(kernel->Launch({(view.width + group - 1) / group, view.height, 1}));
     return kernel->device().Synchronize();
@@ -114,7 +114,7 @@ Contender Argot(const char* name, const Problem& problem, uint32_t threads) {
 
 Contender Floor(const Problem& problem) {
   const double steps = std::accumulate(problem.reference.begin(), problem.reference.end(), 0.0);
-  const Work work = [=] {
+  Work work = [=] {
     DoArithmetic(steps * kOperationsPerStep);
     return absl::OkStatus();
   };

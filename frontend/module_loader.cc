@@ -37,12 +37,12 @@ bool ModuleLoader::IsBuiltinType(Name name) {
   return ReadNumericName(name->text) || core_.DeclaresType(name);
 }
 
-ModuleLoader::Loaded ModuleLoader::Parse(const SourceFile& source, std::string identity,
+ModuleLoader::Loaded ModuleLoader::Parse(const SourceFile& source, const std::string& identity,
                                          Unit& unit) {
   const bool is_hlsl = source.path.ends_with(".hlsl");
   Decl* file = context_.arena.New<Decl>(Decl{.kind = DeclKind::kFile, .loc = source.start});
   unit.files.push_back(file);
-  loaded_[std::move(identity)] = {&unit, file};
+  loaded_[identity] = {&unit, file};
 
   // Only the outermost file is timed, since the others are read from inside its parse.
   const bool is_timed = open_.empty();

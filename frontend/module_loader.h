@@ -36,7 +36,7 @@ class ModuleLoader : public ParseHooks {
     Decl* file;
   };
 
-  Loaded Parse(const SourceFile& source, std::string identity, Unit& unit);
+  Loaded Parse(const SourceFile& source, const std::string& identity, Unit& unit);
   static void Import(Unit& importer, const Unit& imported);
 
   const Options& options_;
