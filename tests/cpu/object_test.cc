@@ -61,6 +61,10 @@ std::unique_ptr<LoadedObject> Load(const std::string& source, const std::string&
   return std::make_unique<LoadedObject>(std::as_bytes(std::span(program->artifact.bytes)));
 }
 
+ArgotCpuEntry* MainEntry(LoadedObject& object) {
+  return reinterpret_cast<ArgotCpuEntry*>(const_cast<void*>(object.Find("argot_run_main")));
+}
+
 void Launch(LoadedObject& object, const std::string& name, uint32_t groups,
             std::initializer_list<ArgotCpuArgument> arguments) {
   Launcher(1).Run(*static_cast<const ArgotCpuKernel*>(object.Find("argot_kernel_" + name)),
@@ -193,8 +197,7 @@ TEST(Memory, WildIndicesStayInsideVariables) {
     std::vector<uint32_t> out(64);
     const ArgotCpuArgument argument = {out.data(), out.size() * sizeof(uint32_t)};
     const ArgotCpuDispatch dispatch = {&argument, {1, 1, 1}};
-    std::bit_cast<ArgotCpuEntry*>(object->Find("argot_run_main"))(&dispatch, 0, 1,
-                                                                  scratch.bytes().data());
+    MainEntry (*object)(&dispatch, 0, 1, scratch.bytes().data());
     EXPECT_EQ(out, std::vector<uint32_t>(64, 7));
   }
 }
@@ -246,7 +249,7 @@ TEST(Entry, RunsJustItsRangeOfGroups) {
     std::vector<uint32_t> counts(size_t{7} * 3 * 2);
     const ArgotCpuArgument argument = {counts.data(), counts.size() * 4};
     const ArgotCpuDispatch dispatch = {&argument, {7, 3, 2}};
-    const auto run = std::bit_cast<ArgotCpuEntry*>(object->Find("argot_run_main"));
+    const auto run = MainEntry(*object);
     run(&dispatch, 12, 31, nullptr);
     run(&dispatch, 2, 2, nullptr);
     for (size_t i = 0; i < counts.size(); ++i)
