@@ -15,6 +15,7 @@ argot_plugin(
     deps = [
         ":device",
         ":ocml",
+        "//backends/llvm/simt:choose_architecture",
         "//backends/llvm/simt:target",
         "//support",
         "@abseil//:cleanup",

@@ -1,15 +1,13 @@
-#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
 
-#include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
 #include "argot/backend.hpp"
 #include "backends/amdgpu/architectures.h"
 #include "backends/amdgpu/device.h"
 #include "backends/amdgpu/dialect.h"
 #include "backends/amdgpu/link.h"
+#include "backends/llvm/simt/choose_architecture.h"
 #include "backends/llvm/simt/target.h"
 #include "llvm-c/Target.h"
 
@@ -65,17 +63,9 @@ class AmdgpuBackend final : public backend::Backend {
 
   std::unique_ptr<backend::Target> CreateTarget(
       const backend::TargetOptions& options) const override {
-    const auto* found =
-        options.architecture.empty()
-            ? kArchitectures.begin()
-            : std::ranges::find(kArchitectures, options.architecture, &Architecture::name);
-    if (found == kArchitectures.end()) {
-      throw backend::Error(
-          ARGOT_STATUS_INVALID,
-          absl::Substitute("unknown architecture '$0'; there are $1", options.architecture,
-                           absl::StrJoin(Info().architectures, ", ")));
-    }
-    return std::make_unique<AmdgpuTarget>(MakeDialect(*found, options.wave_size), options);
+    const size_t chosen = simt::ChooseArchitecture(Info().architectures, options.architecture);
+    return std::make_unique<AmdgpuTarget>(MakeDialect(kArchitectures[chosen], options.wave_size),
+                                          options);
   }
 
   uint32_t CountDevices() const override { return amdgpu::CountDevices(); }

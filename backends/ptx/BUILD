@@ -13,6 +13,7 @@ argot_plugin(
     deps = [
         ":device",
         ":libdevice",
+        "//backends/llvm/simt:choose_architecture",
         "//backends/llvm/simt:target",
         "@abseil//:strings",
         "@llvm//:nvptx",

@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <memory>
 
-#include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
 #include "argot/backend.hpp"
+#include "backends/llvm/simt/choose_architecture.h"
 #include "backends/llvm/simt/target.h"
 #include "backends/ptx/architectures.h"
 #include "backends/ptx/device.h"
@@ -36,17 +34,8 @@ class PtxBackend final : public backend::Backend {
 
   std::unique_ptr<backend::Target> CreateTarget(
       const backend::TargetOptions& options) const override {
-    const auto* found =
-        options.architecture.empty()
-            ? kArchitectures.begin()
-            : std::ranges::find(kArchitectures, options.architecture, &Architecture::name);
-    if (found == kArchitectures.end()) {
-      throw backend::Error(
-          ARGOT_STATUS_INVALID,
-          absl::Substitute("unknown architecture '$0'; there are $1", options.architecture,
-                           absl::StrJoin(Info().architectures, ", ")));
-    }
-    return std::make_unique<simt::Target>(MakeDialect(*found), options);
+    const size_t chosen = simt::ChooseArchitecture(Info().architectures, options.architecture);
+    return std::make_unique<simt::Target>(MakeDialect(kArchitectures[chosen]), options);
   }
 
   uint32_t CountDevices() const override { return ptx::CountDevices(); }

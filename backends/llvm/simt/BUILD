@@ -15,6 +15,15 @@ cc_library(
 )
 
 cc_library(
+    name = "choose_architecture",
+    hdrs = ["choose_architecture.h"],
+    deps = [
+        "//backends/api:sdk",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
     name = "device",
     srcs = [
         "device.cc",
