@@ -8,6 +8,7 @@ cc_library(
         "half.cc",
         "phase_timer.cc",
         "source.cc",
+        "work_counter.cc",
     ],
     hdrs = [
         "arena.h",
@@ -18,8 +19,13 @@ cc_library(
         "phase_timer.h",
         "source.h",
         "source_loc.h",
+        "trace_span.h",
+        "work_counter.h",
     ],
-    deps = ["@abseil//:strings"],
+    deps = [
+        "@abseil//:function_ref",
+        "@abseil//:strings",
+    ],
 )
 
 cc_library(

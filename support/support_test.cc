@@ -1,7 +1,10 @@
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -11,6 +14,8 @@
 #include "support/half.h"
 #include "support/phase_timer.h"
 #include "support/source.h"
+#include "support/trace_span.h"
+#include "support/work_counter.h"
 
 namespace argot {
 namespace {
@@ -114,6 +119,58 @@ TEST(PhaseTimer, MergesRepeatsAndAddsUp) {
   EXPECT_EQ(root.children[0].children.size(), 1);
   EXPECT_EQ(root.SelfTime() + root.children[0].time + root.children[1].time, root.time);
   EXPECT_GE(root.SelfTime().count(), 0);
+}
+
+TEST(PhaseTimer, ParallelTasksJoinTheTreeTheTraceAndTheCounts) {
+  TakeWorkCounts();
+  CountWork<"steps">(100);
+  PhaseTimer timer;
+  timer.SetLevel(PhaseTimer::Level::kTrace);
+  timer.Begin("all");
+  timer.RunInParallel(4, [](size_t index, PhaseTimer& own) {
+    const ScopedPhase phase(own, index % 2 == 0 ? "even" : "odd");
+    const TraceSpan span("task", [&] { return std::to_string(index); });
+    CountWork<"steps">(index);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));  // So that the tasks overlap.
+  });
+  std::vector<TraceEvent> trace;
+  const Phase root = std::move(timer).Finish(&trace);
+  const Phase& all = root.children.at(0);
+  ASSERT_EQ(all.children.size(), 2);
+  EXPECT_EQ(all.children[0].name, "even");
+  EXPECT_GE(all.SelfTime().count(), 0);
+  EXPECT_GE(root.SelfTime().count(), 0);
+
+  std::string events;
+  for (const TraceEvent& event : trace) events += event.name + event.detail + " ";
+  EXPECT_EQ(events, "task0 even task1 odd task2 even task3 odd all total ");
+  EXPECT_TRUE(trace[1].start <= trace[0].start && trace[0].end <= trace[1].end);
+
+  const std::vector<WorkCount> counts = TakeWorkCounts();
+  ASSERT_EQ(counts.size(), 1);
+  EXPECT_EQ(counts[0].name, "steps");
+  EXPECT_EQ(counts[0].count, 106);
+}
+
+TEST(PhaseTimer, ATasksExceptionWaitsForTheOthers) {
+  PhaseTimer timer;
+  std::atomic<int> ended = 0;
+  const auto task = [&](size_t index, PhaseTimer&) {
+    if (index == 0) throw std::bad_alloc();
+    ++ended;
+  };
+  EXPECT_THROW(timer.RunInParallel(3, task), std::bad_alloc);
+  EXPECT_EQ(ended, 2);
+}
+
+TEST(PhaseTimer, CollectsNothingUnasked) {
+  PhaseTimer timer;
+  timer.SetLevel(PhaseTimer::Level::kTotalOnly);
+  {
+    const ScopedPhase phase(timer, "unseen");
+    const TraceSpan span("unseen", []() -> std::string { throw std::logic_error("called"); });
+  }
+  EXPECT_TRUE(std::move(timer).Finish().children.empty());
 }
 
 TEST(PhaseTimer, RendersATable) {
