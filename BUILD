@@ -18,6 +18,7 @@ filegroup(
     name = "argot",
     srcs = [
         ":plugins",
+        "//tools:argot-bench",
         "//tools:argot-run",
         "//tools:argotc",
     ],

@@ -1,5 +1,23 @@
 load("//tools/build:embed.bzl", "cc_embed")
 
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "workloads",
+    srcs = ["workloads.cc"],
+    hdrs = ["workloads.h"],
+    deps = [
+        "//support:files",
+        "//support:status_macros",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
 # How every figure is measured.
 cc_library(
     name = "method",

@@ -32,3 +32,14 @@ cc_binary(
         "//tools/run",
     ],
 )
+
+cc_binary(
+    name = "argot-bench",
+    srcs = ["argot_bench.cc"],
+    deps = [
+        "//tools/bench",
+        "//tools/cli:tool",
+        "@abseil//:str_format",
+        "@abseil//:strings",
+    ],
+)

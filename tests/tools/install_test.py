@@ -33,7 +33,7 @@ class InstallTest(ToolTest):
         def names(folder):
             return sorted(path.name for path in (self.prefix / folder).iterdir())
 
-        self.assertEqual(names("bin"), ["argot-run", "argotc"])
+        self.assertEqual(names("bin"), ["argot-bench", "argot-run", "argotc"])
         self.assertLessEqual({"backend.h", "backend.hpp", "ir.h"}, set(names("include/argot")))
         self.assertFalse([path for path in self.prefix.rglob("*") if path.is_symlink()])
 

@@ -47,7 +47,7 @@ add_binary() {
 }
 
 mkdir -p "$prefix"/{bin,lib/argot,include/argot}
-for tool in argotc argot-run; do
+for tool in argotc argot-run argot-bench; do
   add_binary "tools/$tool" bin "\$ORIGIN/../lib"
 done
 for plugin in lib/argot/*; do

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "absl/status/status.h"
+
+// The subcommands of argot-bench. Each takes the arguments from its own name on, and throws
+// UsageError.
+namespace argot::tools {
+
+absl::Status Generate(int argc, char** argv);
+
+}  // namespace argot::tools
