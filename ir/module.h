@@ -53,6 +53,8 @@ struct EntryPoint {
   FunctionId function;  // Takes and returns nothing, and is never called.
   std::array<uint32_t, 3> group_size = {1, 1, 1};
   uint32_t wave_size = 0;  // 0 leaves it to the target.
+  // For each size that is a specialization constant, its id.
+  std::array<std::optional<uint32_t>, 3> group_size_ids = {};
 };
 
 // A whole program. It is a value: copy it to take it toward another target.

@@ -83,10 +83,23 @@ constexpr bool IsExternal(AddressSpace s) { return s >= AddressSpace::kUniform; 
 
 enum class MatrixOrder : uint8_t { kDefault, kRowMajor, kColumnMajor };
 
+// Where the parts of a value go in memory that the host sees.
+enum class Layout : uint8_t {
+  kDefault,    // Whatever the target gives that memory.
+  kPlainC,     // C's, but for a bool of 4 bytes. Every type starts with this one.
+  kC,          // C's, with a bool of 1 byte.
+  kScalar,     // As kPlainC, but what follows a struct or an array may start in its padding.
+  kStd430,
+  kStd140,
+  kDxUniform,  // Direct3D's for constant buffers.
+  kPointee,    // Whatever the target gives the memory behind a pointer.
+};
+
 enum class BufferKind : uint8_t {
   kStructured,
   kTyped,  // `Buffer<T>`: packed scalars or vectors under every layout.
   kRaw,    // Bytes, reached with `buffer_at`. The element type is u32.
+  kConstant,  // One read-only struct, laid out as a uniform block: an element of an array of those.
 };
 
 enum class TextureShape : uint8_t { k1D, k2D, k3D, kCube };
@@ -109,7 +122,8 @@ struct Field {
   MatrixOrder order = MatrixOrder::kDefault;   // What the source says of the matrices in it.
   std::optional<uint32_t> pinned_offset = {};  // `packoffset`, `vk::offset`.
   bool is_address = false;                     // A u64 that is a pointer in the source.
-  // What that pointer points to, unless it is void or holds this struct. Only the host uses it.
+  // What that pointer points to, unless it is void or holds this struct; a buffer of that if it
+  // has a layout of its own. Only the host uses it.
   TypeId pointee = {};
   std::optional<Specialization> specialization = {};
 };
@@ -131,6 +145,9 @@ struct Type {
   // when they have one component, are rows, or in a laid-out type the vectors that `order` says.
   bool is_matrix = false;
   MatrixOrder order = MatrixOrder::kDefault;  // A laid-out matrix; a buffer's elements.
+  Layout layout = Layout::kDefault;  // What the source asks of a buffer's elements, or of a struct.
+  // An array of handles whose length the source leaves open. `count` is the most that Argot binds.
+  bool unbounded = false;
 
   AddressSpace space = AddressSpace::kFunction;      // Pointer.
   BufferKind buffer_kind = BufferKind::kStructured;  // Buffer.

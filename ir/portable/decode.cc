@@ -182,6 +182,7 @@ class Decoder {
               .align = in.alignment};
     if (type.kind == TypeKind::kStruct) {
       type.name = Text(in.name);
+      type.layout = EnumUpTo(Layout::kPointee, in.layout);
       for (const ArgotIrId id : List(in.fields)) {
         Definition& field = Find(id, What::kField);
         type.fields.push_back(std::move(fields_[field.index]));
@@ -203,10 +204,12 @@ class Decoder {
       type.order = EnumUpTo(MatrixOrder::kColumnMajor, in.matrix_order);
       type.is_matrix = type.kind == TypeKind::kArray && (in.flags & ARGOT_IR_TYPE_IS_MATRIX) != 0;
       if (type.kind == TypeKind::kBuffer) {
-        type.buffer_kind = EnumUpTo(BufferKind::kRaw, in.buffer_kind);
+        type.buffer_kind = EnumUpTo(BufferKind::kConstant, in.buffer_kind);
+type.layout = EnumUpTo(Layout::kPointee, in.layout);
         type.writable = (in.flags & ARGOT_IR_TYPE_IS_WRITABLE) != 0;
       } else {
         type.count = in.count;
+type.unbounded = (in.flags & ARGOT_IR_TYPE_IS_UNBOUNDED) != 0;
       }
     }
     Define(in.id, {What::kType, module_.types.Intern(std::move(type)).index});
@@ -325,6 +328,8 @@ class Decoder {
          .function = FunctionId(Find(in.function, What::kFunction).index),
          .group_size = {in.group_size[0], in.group_size[1], in.group_size[2]},
          .wave_size = in.wave_size});
+    std::ranges::transform(in.group_size_ids, module_.entry_points.back().group_size_ids.begin(),
+                           [](uint32_t id) { return id == 0 ? std::nullopt : std::optional(id - 1); });
   }
 
   std::span<const uint32_t> words_;

@@ -140,7 +140,8 @@ class Encoder {
     out->flags = (type.is_matrix ? ARGOT_IR_TYPE_IS_MATRIX : 0) |
                  (type.writable ? ARGOT_IR_TYPE_IS_WRITABLE : 0) |
                  (type.arrayed ? ARGOT_IR_TYPE_IS_ARRAYED : 0) |
-                 (type.compares ? ARGOT_IR_TYPE_IS_COMPARING : 0);
+                 (type.compares ? ARGOT_IR_TYPE_IS_COMPARING : 0) |
+(type.unbounded ? ARGOT_IR_TYPE_IS_UNBOUNDED : 0);
     out->element = element;
     out->count = type.count;
     out->stride = type.stride;
@@ -152,6 +153,7 @@ class Encoder {
     out->name = out.AddText(type.name);
     out->fields = out.Add(fields);
     out->texture_shape = Word(type.shape);
+    out->layout = Word(type.layout);
     return out->id = next_id_++;
   }
 
@@ -206,6 +208,8 @@ class Encoder {
     RecordWriter<ArgotIrEntryPoint> out(code_, ARGOT_IR_ENTRY_POINT);
     out->function = functions_[entry.function];
     std::ranges::copy(entry.group_size, out->group_size);
+    std::ranges::transform(entry.group_size_ids, out->group_size_ids,
+                           [](std::optional<uint32_t> id) { return id ? *id + 1 : 0; });
     out->wave_size = entry.wave_size;
     out->name = out.AddText(entry.name);
     out->parameters = out.Add(IdsOf(UsedParameters(module_, entry)));

@@ -416,6 +416,9 @@ const Token& ParseEntryPoint(FileState& file) {
     } while (axis < 3 && tokens.Accept(","));
     tokens.Expect(")");
   }
+  while (const std::optional<size_t> axis = tokens.AcceptOneOf(kSizeIdWords)) {
+    entry.group_size_ids[*axis] = tokens.ExpectNumber();
+  }
   if (tokens.Accept("wave_size")) entry.wave_size = tokens.ExpectNumber();
   entry.name =
       NameOf(tokens.Accept("named") ? tokens.Expect(TokenKind::kString, "a string") : symbol);

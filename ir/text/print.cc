@@ -94,6 +94,8 @@ class TypePrinter {
     const Type implied = text::WithImpliedLayout(types_, type);
     std::string layout;
     AppendWord(layout, ", ", text::kMatrixOrderWords, type.order);
+    AppendWord(layout, ", layout ", text::kLayoutWords, type.layout);
+    if (type.unbounded) layout += ", unbounded";
     if (type.stride != types_[type.element].size) StrAppend(&layout, ", stride ", type.stride);
     if (type.size != implied.size) StrAppend(&layout, ", size ", type.size);
     if (type.align != implied.align) StrAppend(&layout, ", align ", type.align);
@@ -135,6 +137,7 @@ class TypePrinter {
     StrAppend(&declarations_, "struct ", structs_[id], " {", fields, " }");
     if (type.size != AlignUp(end, align)) StrAppend(&declarations_, " size ", type.size);
     if (type.align != align) StrAppend(&declarations_, " align ", type.align);
+    AppendWord(declarations_, " layout ", text::kLayoutWords, type.layout);
     declarations_ += '\n';
   }
 
@@ -198,6 +201,10 @@ class Printer {
     const auto [x, y, z] = entry.group_size;
     StrAppend(&out_, "entry ", functions_[entry.function], " group_size(", x, ", ", y, ", ", z,
               ")");
+    for (size_t axis = 0; const std::optional<uint32_t> id : entry.group_size_ids) {
+      if (id) StrAppend(&out_, " ", text::kSizeIdWords[axis], " ", *id);
+      ++axis;
+    }
     if (entry.wave_size != 0) StrAppend(&out_, " wave_size ", entry.wave_size);
     if (entry.name != module_[entry.function].name) StrAppend(&out_, " named ", Quoted(entry.name));
     out_ += '\n';

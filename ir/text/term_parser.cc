@@ -61,6 +61,10 @@ bool TermParser::AcceptLayout(Type& type) {
     const Token& token = tokens_.Peek();
     type.align = tokens_.ExpectNumber();
     if (type.align == 0) Fail(token, "an alignment can't be 0");
+  } else if (tokens_.Accept("layout")) {
+    const std::optional<size_t> layout = tokens_.AcceptOneOf(kLayoutWords);
+    if (!layout) tokens_.FailExpected("a layout");
+    type.layout = static_cast<Layout>(*layout);
   } else {
     return false;
   }
@@ -171,6 +175,8 @@ TypeId TermParser::ParseSequence(Type type, uint32_t depth) {
   while (tokens_.Accept(",")) {
     if (const std::optional<size_t> order = tokens_.AcceptOneOf(kMatrixOrderWords)) {
       type.order = static_cast<MatrixOrder>(*order);
+    } else if (tokens_.Accept("unbounded")) {
+      type.unbounded = true;
     } else if (tokens_.Accept("stride")) {
       type.stride = tokens_.ExpectNumber();
       type.size = WithImpliedLayout(module_.types, type).size;

@@ -79,7 +79,11 @@ const char* TermProblems::FindInSequence(const Type& type) const {
   const bool has_numbers = IsScalar(module_.types.ScalarKind(type.element));
   if (type.stride < element.size) return "a stride is less than its element's size";
   if (type.kind == TypeKind::kBuffer) {
-    if (type.buffer_kind > BufferKind::kRaw) return "a buffer is of no known kind";
+    if (type.buffer_kind > BufferKind::kConstant) return "a buffer is of no known kind";
+    if (type.buffer_kind == BufferKind::kConstant &&
+        (type.writable || element.kind != TypeKind::kStruct)) {
+      return "a constant buffer is not a read-only struct";
+    }
     if (type.size != 16) return "a buffer handle does not take 16 bytes";
     if (element.holds_resource) return "a buffer holds a resource";
     if (type.buffer_kind == BufferKind::kRaw && type.element != kU32) {

@@ -122,8 +122,8 @@ struct Signature {
                     "a structured or typed buffer, and a u32 or u64");
       case Op::kBufferAt:
         return Need(is_raw && is_offset && PointsInto(result, AddressSpace::kStorage) &&
-                        IsNumber(types.ScalarKind(made.element)),
-                    "a raw buffer and a u32 or u64, and gives a storage pointer to numbers");
+                        !types[made.element].holds_resource,
+                    "a raw buffer and a u32 or u64, and gives a storage pointer");
       case Op::kBufferLength:
         return Need(is_buffer && result == kU64, "a buffer, and gives a u64");
       case Op::kBufferStride:

@@ -121,7 +121,12 @@ enum {
   ARGOT_IR_SPACE_DEVICE = 6    /* Reached through a 64-bit address. */
 };
 
-enum { ARGOT_IR_BUFFER_STRUCTURED = 0, ARGOT_IR_BUFFER_TYPED = 1, ARGOT_IR_BUFFER_RAW = 2 };
+enum {
+  ARGOT_IR_BUFFER_STRUCTURED = 0,
+  ARGOT_IR_BUFFER_TYPED = 1,
+  ARGOT_IR_BUFFER_RAW = 2,
+  ARGOT_IR_BUFFER_CONSTANT = 3 /* As a structured buffer, with one element: a block of uniforms. */
+};
 
 enum {
   ARGOT_IR_TEXTURE_1D = 0,
@@ -141,7 +146,9 @@ enum {
   ARGOT_IR_TYPE_IS_MATRIX = 1,   /* An array that is a matrix in the source. */
   ARGOT_IR_TYPE_IS_WRITABLE = 2, /* A buffer or a texture. */
   ARGOT_IR_TYPE_IS_ARRAYED = 4,  /* A texture with layers. */
-  ARGOT_IR_TYPE_IS_COMPARING = 8 /* A sampler. */
+  ARGOT_IR_TYPE_IS_COMPARING = 8, /* A sampler. */
+  /* An array of handles with no length in the source. Argot's own launches pass `count`. */
+  ARGOT_IR_TYPE_IS_UNBOUNDED = 16
 };
 
 /* Equal types have one id. What does not apply to a kind is zero. */
@@ -161,6 +168,7 @@ typedef struct ArgotIrType {
   ArgotIrText name;       /* Of a struct. Like every name, it may repeat or be empty. */
   ArgotIrIds fields;      /* Of a struct. */
   uint32_t texture_shape; /* Of a texture. */
+  uint32_t layout; /* Only the host uses it. Offsets and strides are final for a backend. */
 } ArgotIrType;
 
 enum {
@@ -443,6 +451,8 @@ typedef struct ArgotIrEntryPoint {
   uint32_t wave_size; /* 0 leaves it to the target. */
   ArgotIrText name;
   ArgotIrIds parameters; /* The globals that a launch has an argument for, in order. */
+  /* For each size that is a specialization constant, one more than its id; else 0. */
+  uint32_t group_size_ids[3];
 } ArgotIrEntryPoint;
 
 /* ---- Reading ---- */
