@@ -1,6 +1,8 @@
 """Writes compile_commands.json, for editors and clang-tidy. Run it as tools/compile-commands."""
 
+import functools
 import json
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -32,7 +34,20 @@ def _parse(arguments: list[str]) -> Command:
         for previous, argument in zip(["", *arguments], arguments, strict=False)
         if previous not in _OUTPUT_FLAGS and argument not in (*_OUTPUT_FLAGS, "-MD")
     ]
+    # Other tools find the standard library from the compiler's path, so they get the real one.
+    kept[0] = str(Path(os.environ["ARGOT_BUILD_ENV"], "tools/bin/clang"))
     return Command(kept[kept.index("-c") + 1], tuple(kept))
+
+
+@functools.cache
+def _external() -> Path:
+    return Path(_bazel("info", "output_base").strip()) / "external"
+
+
+def precompiled_header(command: Command) -> str:
+    """The one that Bazel's compile of the file uses, if any."""
+    wrapper = [str(_external() / "toolchain/cc"), "--print-precompiled", *command.arguments[1:]]
+    return subprocess.check_output(wrapper, text=True).strip()
 
 
 def write() -> dict[str, Command]:
@@ -43,7 +58,7 @@ def write() -> dict[str, Command]:
     sources = {c.file: c for c in commands if not c.file.startswith("bazel-out/")}
 
     # Bazel runs its commands in a folder that shows only the last build's repositories.
-    external = Path(_bazel("info", "output_base").strip()) / "external"
+    external = _external()
     entries = [
         {
             "directory": str(ROOT),

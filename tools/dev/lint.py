@@ -66,7 +66,9 @@ def _tidy_one(command: Command) -> bool:
     passed = Path(os.environ["ARGOT_BUILD_CACHE"], "tidy", digest.hexdigest())
     if passed.exists():
         return True
-    if not _run(["clang-tidy", "--quiet", "-p", str(ROOT), command.file]):
+    header = compile_commands.precompiled_header(command)
+    extra = ["--extra-arg=-include-pch", f"--extra-arg={header}"] if header else []
+    if not _run(["clang-tidy", "--quiet", "-p", str(ROOT), *extra, command.file]):
         return False
     passed.parent.mkdir(exist_ok=True)
     passed.touch()
