@@ -40,6 +40,7 @@ cc_library(
         "module.h",
         "opcode.h",
         "rewriter.h",
+        "stable_vector.h",
         "types.h",
         "value.h",
     ],

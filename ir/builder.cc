@@ -4,21 +4,9 @@
 
 namespace argot::ir {
 
-bool Builder::is_terminated() const {
-  const Block& block = function_[block_];
-  return !block.insts.empty() && IsTerminator(function_[block.terminator()].op);
-}
-
-InstId Builder::Append(Op op, TypeId type, std::span<const Value> operands, uint32_t imm) {
-  const InstId id = function_.AddInst(op, type, operands, imm, loc_);
-  function_[block_].insts.push_back(id);
-  return id;
-}
-
 Value Builder::Emit(Op op, TypeId type, std::span<const Value> operands, uint32_t imm) {
-  const Values stable(operands.begin(), operands.end());  // Folding may add to the function.
-  if (const Value folded = Fold(*this, op, type, stable, imm)) return folded;
-  return Append(op, type, stable, imm);
+  if (const Value folded = Fold(*this, op, type, operands, imm)) return folded;
+  return Append(op, type, operands, imm);
 }
 
 Value Builder::Binary(Op op, Value a, Value b) {

@@ -31,9 +31,14 @@ class Builder {
   SourceLoc loc() const { return loc_; }
   void set_loc(SourceLoc loc) { loc_ = loc; }
   // Whether the current block has its terminator.
-  bool is_terminated() const;
+  bool is_terminated() const {
+    const Block& block = function_[block_];
+    return !block.insts.empty() && IsTerminator(function_[block.terminator()].op);
+  }
 
-  InstId Append(Op op, TypeId type, std::span<const Value> operands, uint32_t imm = 0);
+  InstId Append(Op op, TypeId type, std::span<const Value> operands, uint32_t imm = 0) {
+    return function_.AddInstTo(block_, op, type, operands, imm, loc_);
+  }
   Value Emit(Op op, TypeId type, std::span<const Value> operands, uint32_t imm = 0);
   Value Emit(Op op, TypeId type, std::initializer_list<Value> operands, uint32_t imm = 0) {
     return Emit(op, type, std::span(operands), imm);

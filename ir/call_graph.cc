@@ -20,6 +20,7 @@ std::vector<FunctionId> CalleesFirst(const Module& module, std::span<const Funct
     }
     marks[id] = Mark::kOpen;
     const Function& function = module[id];
+    if (!function.MayHave(Op::kCall)) continue;
     Walk(function, [&](InstId inst) {
       if (function[inst].op == Op::kCall && marks[function[inst].callee()] == Mark::kNew) {
         stack.push_back(function[inst].callee());

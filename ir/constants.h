@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "ir/stable_vector.h"
 #include "ir/types.h"
 #include "ir/value.h"
 
@@ -29,15 +29,14 @@ class ConstantTable {
   const Constant& operator[](ConstantId id) const { return constants_[id.index]; }
   size_t size() const { return constants_.size(); }
 
-  ConstantId Zero(TypeId type) { return Intern(type, 0); }
+  ConstantId Zero(TypeId type);
   // `bits` is cut to the width of the scalar `type`.
   ConstantId Scalar(TypeId type, uint64_t bits);
   ConstantId Composite(TypeId type, std::span<const ConstantId> parts);
 
  private:
-  ConstantId Intern(TypeId type, uint64_t bits);
-
-  std::deque<Constant> constants_;
+  StableVector<Constant> constants_;
+  IdVector<TypeId, ConstantId> zeros_;
   absl::flat_hash_map<std::pair<TypeId, uint64_t>, ConstantId> scalars_;
   absl::flat_hash_map<std::pair<TypeId, std::vector<ConstantId>>, ConstantId> composites_;
 };

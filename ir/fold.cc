@@ -36,10 +36,10 @@ Value EvaluateEach(Module& module, Op op, TypeId type, std::span<const Value> op
 }
 
 // The identities of `a op b` where b is a constant.
-Value FoldWithConstant(Module& module, Op op, TypeId type, Value a, ConstantId b) {
+Value FoldWithConstant(const Module& module, Op op, TypeId type, Value a, ConstantId b) {
   const bool is_float = IsFloat(module.types.ScalarKind(type));
   const bool is_zero = module.constants[b].is_zero();
-  const auto equals = [&](int64_t number) { return b == module.Integer(type, number); };
+  const auto equals = [&](int64_t number) { return module.Equals(b, number); };
   switch (op) {
     case Op::kAdd:
       return is_zero && !is_float ? a : Value();  // -0 + 0 is 0.
@@ -76,7 +76,7 @@ Value FoldEach(Builder& builder, Op op, TypeId type, std::span<const Value> oper
       if (operands[1] == operands[2]) return operands[1];
       if (!a.is_constant()) return {};
       if (module.constants[a.constant()].is_zero()) return operands[2];
-      return a == module.Integer(builder.TypeOf(a), 1) ? operands[1] : Value();
+      return module.Equals(a, 1) ? operands[1] : Value();
     default:
       break;
   }

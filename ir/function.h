@@ -11,6 +11,7 @@
 #include "ir/value.h"
 #include "support/id.h"
 #include "support/source_loc.h"
+#include "support/work_counter.h"
 
 namespace argot::ir {
 
@@ -28,7 +29,7 @@ struct Inst {
   // Where Function keeps the rest.
   uint32_t first_operand = 0;
   uint32_t operand_count = 0;
-  uint32_t construct = 0;
+  uint32_t construct = 0;  // From 1.
 };
 
 // A value is visible to what follows it in its block, nested blocks included.
@@ -65,15 +66,28 @@ class Function {
   Value operand(InstId id, uint32_t index) const { return operands(id)[index]; }
   // Both are empty unless `id` is a construct.
   std::span<const BlockId> blocks(InstId id) const {
-    return constructs_[insts_[id].construct].blocks;
+    const uint32_t construct = insts_[id].construct;
+    return construct == 0 ? std::span<const BlockId>() : constructs_[construct - 1].blocks;
   }
   std::span<const InstId> results(InstId id) const {
-    return constructs_[insts_[id].construct].results;
+    const uint32_t construct = insts_[id].construct;
+    return construct == 0 ? std::span<const InstId>() : constructs_[construct - 1].results;
   }
   const std::vector<InstId>& params() const { return blocks_[body].params; }
 
+  // The opcodes of all instructions that were ever added, those since dropped included. With these
+  // a pass that has nothing to do can tell at once. So never change an instruction's opcode.
+  const OpSet& ops() const { return ops_; }
+  template <typename... Ops>
+  bool MayHave(Ops... any) const {
+    return (ops_[RowOf(any)] || ...);
+  }
+
   // Makes an instruction that is in no block yet.
   InstId AddInst(Op op, TypeId type, std::span<const Value> operands, uint32_t imm, SourceLoc loc);
+  // Makes one at the end of `block`.
+  InstId AddInstTo(BlockId block, Op op, TypeId type, std::span<const Value> operands, uint32_t imm,
+                   SourceLoc loc);
   void SetOperands(InstId id, std::span<const Value> operands);
   BlockId AddBlock() { return blocks_.Add({}); }
   BlockId AddBlockTo(InstId construct);
@@ -84,6 +98,8 @@ class Function {
 
   // A function with this one's name, result type and attributes, and no parameters or code.
   Function EmptyCopy() const;
+  // Makes room for about this many instructions in all.
+  void Reserve(size_t inst_count);
 
  private:
   struct Construct {
@@ -91,10 +107,13 @@ class Function {
     std::vector<InstId> results;
   };
 
+  uint32_t AddOperands(std::span<const Value> operands);
+
   IdVector<InstId, Inst> insts_;
   IdVector<BlockId, Block> blocks_;
   std::vector<Value> operands_;
-  std::vector<Construct> constructs_{1};  // The first stands for "none".
+  std::vector<Construct> constructs_;
+  OpSet ops_;
 
  public:
   BlockId body;  // Its parameters are the function's.
@@ -102,12 +121,15 @@ class Function {
   TypeId result = kVoid;
   Inlining inlining = Inlining::kDefault;
   SourceLoc loc;
+  // The simplifier has been over it, and need not go again. A rewritten copy starts without this.
+  bool is_simplified = false;
 };
 
 // Calls `visit(InstId)` for each instruction in and under `block`, a construct before its blocks.
 // `visit` may change instructions, but must not add any.
 template <typename Visit>
 void Walk(const Function& function, BlockId block, Visit&& visit) {
+  CountWork<"instructions walked">(function[block].insts.size());
   for (const InstId id : function[block].insts) {
     visit(id);
     for (const BlockId child : function.blocks(id)) Walk(function, child, visit);

@@ -1,5 +1,6 @@
 #include "ir/module.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ir/evaluate.h"
@@ -12,9 +13,7 @@ FunctionId Module::AddFunction(Function function) {
   return FunctionId(functions.size() - 1);
 }
 
-TypeId Module::TypeOf(const Function& function, Value value) const {
-  if (value.is_inst()) return function[value.inst()].type;
-  if (value.is_constant()) return constants[value.constant()].type;
+TypeId Module::TypeOfGlobal(Value value) const {
   ARGOT_CHECK(value.is_global());
   return globals[value.global()].type;
 }
@@ -47,6 +46,17 @@ std::optional<int64_t> Module::AsInteger(Value value) const {
   const TypeKind kind = types.kind(constant.type);
   if (!IsInteger(kind) && kind != TypeKind::kBool) return std::nullopt;
   return Extend(kind, constant.bits);
+}
+
+bool Module::Equals(Value value, int64_t number) const {
+  if (!value.is_constant()) return false;
+  const Constant& constant = constants[value.constant()];
+  const TypeKind kind = types.ScalarKind(constant.type);
+  if (!IsScalar(kind)) return false;
+  const uint64_t bits = Truncate(kind, Convert(TypeKind::kI64, kind, number));
+  if (constant.parts.empty()) return constant.bits == bits;
+  return std::ranges::all_of(constant.parts,
+                             [&](ConstantId part) { return constants[part].bits == bits; });
 }
 
 }  // namespace argot::ir

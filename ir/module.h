@@ -65,7 +65,10 @@ class Module {
   Function& operator[](FunctionId id) { return functions[id.index]; }
   FunctionId AddFunction(Function function);
 
-  TypeId TypeOf(const Function& function, Value value) const;
+  TypeId TypeOf(const Function& function, Value value) const {
+    if (value.is_inst()) return function[value.inst()].type;
+    return value.is_constant() ? constants[value.constant()].type : TypeOfGlobal(value);
+  }
 
   // These fill each component of a scalar or vector type with the nearest value to the number.
   ConstantId Integer(TypeId type, int64_t number);
@@ -77,6 +80,8 @@ class Module {
   ConstantId Part(ConstantId composite, uint32_t index);
   // If `value` is a constant integer or bool scalar, its number, extended by its type's sign.
   std::optional<int64_t> AsInteger(Value value) const;
+  // Whether `value` is what Integer gives for its type and `number`.
+  bool Equals(Value value, int64_t number) const;
 
   TypeTable types;
   ConstantTable constants;
@@ -85,6 +90,9 @@ class Module {
   std::vector<EntryPoint> entry_points;
   // Reachable code says `precise`, so every target treats the module as under `-fp-mode precise`.
   bool precise = false;
+
+ private:
+  TypeId TypeOfGlobal(Value value) const;
 };
 
 }  // namespace argot::ir

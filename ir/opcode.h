@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -70,8 +72,34 @@ struct OpInfo {
   std::string_view meaning;
 };
 
-std::span<const OpInfo> AllOps();
-const OpInfo& Info(Op op);
+// The tables are here so that a look-up, which every pass makes for every instruction, is inlined.
+namespace internal {
+
+inline constexpr int kAny = OpInfo::kAny;
+
+inline constexpr OpInfo kOps[] = {
+#define ARGOT_OP(name, number, text, operands, immediate, typing, flags, meaning) \
+  {Op::k##name, text, operands, Immediate::k##immediate, Typing::k##typing, flags, meaning},
+#include "ir/opcodes.def"
+#undef ARGOT_OP
+};
+
+inline constexpr size_t kNumberLimit = 512;
+inline constexpr uint8_t kNoRow = 0xFF;
+
+inline constexpr auto kRowOfNumber = [] {
+  std::array<uint8_t, kNumberLimit> rows{};
+  rows.fill(kNoRow);
+  for (size_t row = 0; row < std::size(kOps); ++row) rows[static_cast<size_t>(kOps[row].op)] = row;
+  return rows;
+}();
+
+}  // namespace internal
+
+constexpr std::span<const OpInfo> AllOps() { return internal::kOps; }
+// The opcode's position in AllOps().
+constexpr size_t RowOf(Op op) { return internal::kRowOfNumber[static_cast<size_t>(op)]; }
+constexpr const OpInfo& Info(Op op) { return internal::kOps[RowOf(op)]; }
 std::optional<Op> OpNamed(std::string_view name);
 std::optional<Op> OpNumbered(uint32_t number);
 
@@ -84,6 +112,9 @@ inline bool IsAtomic(Op op) { return Info(op).immediate == Immediate::kOrder; }
 inline bool IsTextureOp(Op op) { return op >= Op::kTexelPtr && op <= Op::kTextureGatherCompare; }
 // Whether it depends on its operands alone, so that it may be merged, moved or dropped.
 inline bool IsPure(Op op) { return (Info(op).flags & ~(kEach | kCommutes)) == 0; }
+
+// Indexed by RowOf.
+using OpSet = std::bitset<AllOps().size()>;
 
 // The elementwise opcode that a reduction repeats.
 Op OpOf(Reduction reduction);

@@ -1,5 +1,9 @@
 #include "ir/rewriter.h"
 
+#include <algorithm>
+
+#include "support/work_counter.h"
+
 namespace argot::ir {
 
 void Rewriter::RewriteFunction() {
@@ -10,6 +14,7 @@ void Rewriter::RewriteFunction() {
 }
 
 void Rewriter::RewriteInstructions(BlockId block) {
+  CountWork<"instructions rewritten">(source_[block].insts.size());
   for (const InstId old : source_[block].insts) {
     if (builder_.is_terminated()) return;
     // Built-in code has no locations, and so takes that of the call that it replaces.
@@ -19,8 +24,9 @@ void Rewriter::RewriteInstructions(BlockId block) {
 }
 
 Values Rewriter::MapOperands(InstId old) {
-  Values operands;
-  for (const Value operand : source_.operands(old)) operands.push_back(Map(operand));
+  const std::span<const Value> given = source_.operands(old);
+  Values operands(given.size());
+  std::ranges::transform(given, operands.data(), [this](Value operand) { return Map(operand); });
   return operands;
 }
 
@@ -42,7 +48,7 @@ InstId Rewriter::CopyConstruct(InstId old) {
   }
   for (const BlockId from : source_.blocks(old)) {
     const BlockId to = function.AddBlockTo(construct);
-    function[to].cases = source_[from].cases;
+    if (!source_[from].cases.empty()) function[to].cases = source_[from].cases;
     CopyParams(from, to);
   }
   for (uint32_t i = 0; i < source_.blocks(old).size(); ++i) {

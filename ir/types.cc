@@ -6,6 +6,7 @@
 
 #include "absl/hash/hash.h"
 #include "support/check.h"
+#include "support/work_counter.h"
 
 namespace argot::ir {
 namespace {
@@ -13,7 +14,9 @@ namespace {
 size_t Hash(const Type& type) {
   size_t hash =
       absl::HashOf(type.kind, type.element, type.count, type.stride, type.space, type.name);
-  for (const Field& field : type.fields) hash = absl::HashOf(hash, field.type, field.offset);
+  for (const Field& field : type.fields) {
+    hash = absl::HashOf(hash, field.name, field.type, field.offset);
+  }
   return hash;
 }
 
@@ -41,11 +44,13 @@ TypeId TypeTable::Intern(Type type) {
                         });
   TypeId& first = first_with_hash_[Hash(type)];
   for (TypeId id = first; id; id = next_with_hash_[id.index]) {
+    CountWork<"types compared">();
     if ((*this)[id] == type) return id;
   }
   next_with_hash_.push_back(first);
   first = TypeId(types_.size());
   types_.push_back(std::move(type));
+  derived_.push_back({});
   return first;
 }
 
@@ -53,12 +58,14 @@ TypeId TypeTable::Vector(TypeId scalar, uint32_t count) {
   if (count == 1) return scalar;
   const Type& element = (*this)[scalar];
   ARGOT_CHECK(IsScalar(element.kind) && count >= 2 && count <= 4);
-  return Intern({.kind = TypeKind::kVector,
-                 .element = scalar,
-                 .count = count,
-                 .stride = element.align,
-                 .size = element.size * count,
-                 .align = element.align});
+  TypeId& known = derived_[scalar.index].vectors[count - 2];
+  if (known) return known;
+  return known = Intern({.kind = TypeKind::kVector,
+                         .element = scalar,
+                         .count = count,
+                         .stride = element.align,
+                         .size = element.size * count,
+                         .align = element.align});
 }
 
 TypeId TypeTable::Array(TypeId element, uint32_t count) {
@@ -96,8 +103,13 @@ TypeId TypeTable::Struct(std::string name, std::vector<Field> fields) {
 }
 
 TypeId TypeTable::Pointer(AddressSpace space, TypeId pointee) {
-  return Intern(
-      {.kind = TypeKind::kPointer, .element = pointee, .size = 8, .align = 8, .space = space});
+  TypeId& known = derived_[pointee.index].pointers[static_cast<size_t>(space)];
+  if (known) return known;
+  return known = Intern({.kind = TypeKind::kPointer,
+                         .element = pointee,
+                         .size = 8,
+                         .align = 8,
+                         .space = space});
 }
 
 TypeId TypeTable::Buffer(BufferKind kind, TypeId element, bool writable, MatrixOrder order) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "ir/stable_vector.h"
 #include "support/id.h"
 
 namespace argot::ir {
@@ -205,7 +206,14 @@ class TypeTable {
   uint64_t PartOffset(TypeId id, uint32_t index) const;
 
  private:
-  std::deque<Type> types_;
+  // The vectors of a type and the pointers to it, which are asked for too often to hash each time.
+  struct Derived {
+    std::array<TypeId, 3> vectors;
+    std::array<TypeId, static_cast<size_t>(AddressSpace::kDevice) + 1> pointers;
+  };
+
+  StableVector<Type> types_;
+  StableVector<Derived> derived_;
   std::vector<TypeId> next_with_hash_;
   absl::flat_hash_map<size_t, TypeId> first_with_hash_;
 };

@@ -43,9 +43,7 @@ class Matcher {
     return builder_.function().operand(value.inst(), index);
   }
   TypeKind KindOf(Value value) const { return module_.types.ScalarKind(builder_.TypeOf(value)); }
-  bool Is(Value value, int64_t number) const {
-    return value.is_constant() && value == module_.Integer(builder_.TypeOf(value), number);
-  }
+  bool Is(Value value, int64_t number) const { return module_.Equals(value, number); }
   Value Become(Op op, ir::Values operands) {
     it_.op = op;
     operands_ = std::move(operands);

@@ -286,9 +286,7 @@ type.unbounded = (in.flags & ARGOT_IR_TYPE_IS_UNBOUNDED) != 0;
     }
     Values operands;
     for (const ArgotIrId id : List(in.operands)) operands.push_back(Find(id, What::kValue).value);
-    const InstId inst = function().AddInst(*op, type, operands, imm, {in.location});
-    function()[open_.back().block].insts.push_back(inst);
-    return inst;
+    return function().AddInstTo(open_.back().block, *op, type, operands, imm, {in.location});
   }
 
   void Read(const ArgotIrInstruction& in) {
