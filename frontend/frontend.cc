@@ -4,7 +4,10 @@
 #include <mutex>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "frontend/check/checker.h"
 #include "frontend/lower/lower.h"
 #include "frontend/module_loader.h"
@@ -44,6 +47,7 @@ struct Frontend::State {
         checker(arena, names, loader.core(), diagnostics) {}
 
   std::vector<Decl*> FindEntryPoints();
+  std::vector<Conformance> ReadConformances();
 
   Options options;
   Diagnostics& diagnostics;
@@ -108,12 +112,44 @@ std::vector<Decl*> Frontend::State::FindEntryPoints() {
   return chosen;
 }
 
+std::vector<Conformance> Frontend::State::ReadConformances() {
+  std::vector<Conformance> all;
+  absl::flat_hash_map<std::pair<Type, uint32_t>, Type> numbered;
+  for (const std::string& text : options.conformances) {
+    const std::pair<std::string, std::string_view> sides =
+        absl::StrSplit(text, absl::MaxSplits('=', 1));
+    const std::vector<std::string> types =
+        absl::StrSplit(absl::StrReplaceAll(sides.first, {{"::", "."}}), ':');
+    const bool has_id = sides.first != text;
+    uint32_t id = 0;
+    if (types.size() != 2 || (has_id && !absl::SimpleAtoi(sides.second, &id))) {
+      diagnostics.Error(
+          {}, "expected '-conformance TYPE:INTERFACE' or 'TYPE:INTERFACE=ID', not '$0'", text);
+      continue;
+    }
+    const Type type =
+        checker.ResolveWritten(*loader.ParseArgument(types[0]), loader.units().front());
+    const Type interface =
+        checker.ResolveWritten(*loader.ParseArgument(types[1]), loader.units().front());
+    if (type->has_error || interface->has_error) continue;
+    if (!interface->is_interface() || type->is_dynamic() || !checker.Conforms(type, interface)) {
+      diagnostics.Error({}, "-conformance $0: '$1' is not a type that conforms to '$2'", text,
+                        types[0], types[1]);
+    } else if (has_id && numbered.try_emplace({interface, id}, type).first->second != type) {
+      diagnostics.Error({}, "-conformance $0: another type has the id $1", text, id);
+    }
+    all.push_back({type, interface, has_id ? std::optional(id) : std::nullopt});
+  }
+  return all;
+}
+
 std::optional<ir::Module> Frontend::Lower() {
   State& state = *state_;
   const ScopedPhase phase(state.timer, "lower");
   LowerRequest request{
       .units = {}, .entry_points = {}, .binding_shifts = state.options.binding_shifts};
   for (const Unit& unit : state.loader.units()) request.units.push_back(&unit);
+  request.conformances = state.ReadConformances();
   std::span<const std::string> unused = state.options.specializations;
   for (Decl* function : state.FindEntryPoints()) {
     std::vector<Expr*> written;

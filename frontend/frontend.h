@@ -24,6 +24,8 @@ struct Options {
   // Types or integers for the generic parameters of the entry points, in order.
   std::vector<std::string> specializations;
   std::vector<BindingShift> binding_shifts;
+  // Each is `TYPE:INTERFACE` or `TYPE:INTERFACE=ID`.
+  std::vector<std::string> conformances;
 };
 
 // One compilation, from source to IR. It outlives lowering to serve as the passes' library, where

@@ -169,6 +169,56 @@ TEST_F(Files, AModuleIsCheckedOnceAndKeepsItsInternals) {
                           ::testing::Pair(2, HasSubstr("internal to its module"))));
 }
 
+TEST_F(Files, AnExtensionCountsOnlyWhereItsModuleIsImported) {
+  Write("base.slang", "interface I { int f(); } struct S {} int use<T : I>(T x) { return x.f(); }");
+  Write("more.slang", "import base; extension S : I { int f() { return 4321; } }");
+  Write("inner/user.slang", "import base; import more; int g() { return use(S()); }");
+  const std::string path = Write("k.slang", "");
+  const std::string imports = "import base; import \"inner\\user.slang\";\n";
+  const Options options = {.include_dirs = {root_}};
+  const Compiled through_user = Compile(imports + Kernel("o[0] = g();"), path, options);
+  ASSERT_TRUE(through_user.module) << through_user.rendered;
+  EXPECT_THAT(ir::Print(*through_user.module), HasSubstr("4321"));
+  EXPECT_THAT(
+      Compile(imports + "int a() { return S().f(); }\nint b() { return use(S()); }", path, options)
+          .errors,
+      ElementsAre(::testing::Pair(2, HasSubstr("no member named 'f'")),
+                  ::testing::Pair(3, HasSubstr("'S' does not conform to 'I'"))));
+}
+
+TEST(Diagnostics, WarnOfAFunctionThatCanEndWithNoReturn) {
+  const auto warns = [](std::string_view body) {
+    const Compiled compiled =
+        Compile(absl::StrCat("enum E { A } int f(int x, E e) { ", body, " }"));
+    EXPECT_THAT(compiled.errors, ::testing::IsEmpty()) << body;
+    return compiled.rendered.find("'f' can end with no 'return'") != std::string::npos;
+  };
+  for (const std::string_view body :
+       {"", "if (x > 0) return 1;", "while (x > 0) return 1;", "for (;;) { if (x > 0) break; }",
+        "switch (x) { case 0: return 1; }", "switch (x) { case 0: break; default: return 1; }",
+        "do { if (x > 0) continue; return 1; } while (x > 1);"})
+    EXPECT_TRUE(warns(body)) << body;
+  for (const std::string_view body :
+       {"if (x > 0) return 1; else return 2;", "while (true) { if (x > 0) return 1; }",
+        "do { return 1; } while (x > 0);", "switch (x) { case 0: x = 1; default: return 1; }",
+        "switch (e) { case E.A: return 1; }", "for (;;) { switch (x) { default: break; } }"})
+    EXPECT_FALSE(warns(body)) << body;
+}
+
+TEST(Conformances, ThatAreWrongAreNamed) {
+  const auto error = [](std::vector<std::string> conformances) {
+    return Compile("interface I {} namespace n { struct A : I {} } struct B : I {} struct C {}",
+                   "k.slang", {.conformances = std::move(conformances)})
+        .rendered;
+  };
+  EXPECT_EQ(error({"n::A:I=1", "B:I"}), "");
+  EXPECT_THAT(error({"B"}), HasSubstr("expected '-conformance TYPE:INTERFACE'"));
+  EXPECT_THAT(error({"B:I=x"}), HasSubstr("expected '-conformance TYPE:INTERFACE'"));
+  EXPECT_THAT(error({"D:I"}), HasSubstr("'D' is not declared"));
+  EXPECT_THAT(error({"C:I"}), HasSubstr("'C' is not a type that conforms to 'I'"));
+  EXPECT_THAT(error({"n.A:I=1", "B:I=1"}), HasSubstr("another type has the id 1"));
+}
+
 TEST_F(Files, ExternsTakeWhatAnotherModuleExports) {
   Write("lib.slang",
         "interface I { static int f(); } extern struct S : I; extern static const int n = 1; int "

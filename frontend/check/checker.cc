@@ -4,6 +4,7 @@
 
 #include "frontend/check/builtin_names.h"
 #include "support/check.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 
@@ -36,6 +37,7 @@ Checker::Within::~Within() {
 }
 
 Node* Checker::NewNode(NodeKind kind, SourceLoc loc, Type type, std::span<Node* const> operands) {
+  CountWork<"checked nodes">();
   Node* node = arena_.New<Node>();
   node->kind = kind;
   node->loc = loc;

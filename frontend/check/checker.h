@@ -15,6 +15,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "frontend/check/decl_info.h"
+#include "frontend/check/facet_list.h"
 #include "frontend/check/node.h"
 #include "frontend/check/term.h"
 #include "frontend/parse/ast.h"
@@ -29,6 +30,7 @@ class CoreSource {
   virtual ~CoreSource() = default;
   // Parses the declarations of `name` and the extensions of it; nothing the second time.
   virtual std::vector<Decl*> Take(Name name) = 0;
+  virtual std::vector<std::string_view> Names() const = 0;
 };
 
 // A scalar, vector or matrix taken apart.
@@ -36,18 +38,6 @@ struct Shape {
   Type scalar = nullptr;
   const Term* columns = nullptr;  // Of a vector or matrix.
   const Term* rows = nullptr;     // Of a matrix.
-};
-
-// One way of seeing a type: as itself, through an extension, as its base, or as an interface.
-struct Facet {
-  Decl* decl = nullptr;
-  Args args = nullptr;
-  Type type = nullptr;  // Null for an extension.
-  // The struct or extension that declares a conformance, and the interface in its terms. Null if
-  // the conformance is assumed.
-  Decl* origin = nullptr;
-  Args origin_args = nullptr;
-  Type declared = nullptr;
 };
 
 // A struct's data, as it is stored: the base first, and bit fields gathered into integers.
@@ -97,6 +87,8 @@ class Checker {
   Node* BodyOf(Decl& decl);  // Of a function, or the initializer of a variable or parameter.
   Decl& Definition(Decl& decl);
   const Term* Substitute(const Term* term, Args args, int pack_index = -1);
+  // With each associated type or constant of `dynamic` replaced by that of `real`.
+  const Term* Open(const Term* term, Type dynamic, Type real);
   Args ArgsOf(Type nominal) { return terms_.List(nominal->args); }
   Type Scalar(ir::TypeKind kind);
   Type CoreType(std::string_view name, std::initializer_list<const Term*> args = {});
@@ -116,6 +108,8 @@ class Checker {
   const Term* AttributeConstant(Decl& decl, Expr& argument);
   // The Args that `written` gives to the generic `decl`; null after an error.
   Args Specialize(Decl& decl, std::span<Expr* const> written, const Unit& unit);
+  // A type that the command line names, as the first file of `unit` would.
+  Type ResolveWritten(Expr& type, const Unit& unit);
   Decl* ResolveCoreCall(Name name, std::span<const Type> arguments, Args& args);
   bool IsConstrained(Decl& decl, uint32_t index);
   std::string Describe(const Term* term);
@@ -231,17 +225,25 @@ class Checker {
   const Decl* NamespaceOf(Decl& directive);
   FoundList LookupMember(Type type, Name name);
   static Access AccessOf(const Decl& decl);
+  bool IsImported(const Decl& origin) const;
   bool IsAccessible(const Decl& decl);
   bool KeepAccessible(FoundList& found, SourceLoc loc);
   Node* FailUnknown(Name name, SourceLoc loc, Type owner);
 
+  // unsupported.cc
+  Node* ReferToUnsupported(Name name, SourceLoc loc);
+  Node* Postpone(SourceLoc loc, std::string_view what);
+  Node* PostponeUseOf(Type type, SourceLoc loc);
+  void InheritUnsupported(const Node& node);
+  Node* UnlessUnsupported(const Decl& decl, Node* body, Type type);
+
   // facets.cc
-  std::span<const Facet> FacetsOf(Type type);
-  void AddDeclaredFacets(Type type, std::vector<Facet>& facets);
-  void AddAssumedFacets(Type type, std::vector<Facet>& facets);
-  void AddExtensionFacets(Type type, std::vector<Facet>& facets);
-  void AddBases(Type type, Decl& origin, Args args, std::vector<Facet>& facets);
-  void AddInterface(Type type, Type interface, const Facet& source, std::vector<Facet>& facets);
+  const FacetList& FacetsOf(Type type);
+  void AddDeclaredFacets(Type type, FacetList& facets);
+  void AddAssumedFacets(Type type, FacetList& facets);
+  void AddExtensionFacets(Type type, FacetList& facets);
+  void AddBases(Type type, Decl& origin, Args args, FacetList& facets);
+  void AddInterface(Type type, Type interface, const Facet& source, FacetList& facets);
   std::optional<Facet> FindFacet(Type type, const Decl* decl);
   void IndexExtensions();
   // The resolved constraints of all that encloses the current declaration, and those proven.
@@ -257,6 +259,7 @@ class Checker {
 
   // signatures.cc
   Type ComputeType(Decl& decl);
+  bool NamesRef(const Expr* type);
   std::span<const Type> BasesOf(Decl& decl);
   std::span<const Bound> BoundsOf(Decl& decl);
   void ResolveBound(const Constraint& constraint, Bound& bound);
@@ -365,11 +368,17 @@ class Checker {
   // keywords.cc
   Node* CheckKeyword(Expr& expr);
   Node* CheckMeasure(Expr& expr);
-  Node* CheckExpand(Expr& expr);
-  Node* CheckEach(Expr& expr);
+
   Node* CheckTry(Expr& expr);
   Node* CheckDerivative(Expr& expr, std::span<Expr* const> arguments);
   Node* FindHandler(Type error, SourceLoc loc, Node& thrower);
+
+  // packs.cc
+  Node* CheckExpand(Expr& expr);
+  Node* CheckEach(Expr& expr);
+  const Term* PackOf(Node* operand, const Expr& user);
+  Node* CheckPackQuery(Expr& expr);
+  Node* CheckPackBranch(Expr& expr);
 
   // members.cc
   Node* CheckMember(Expr& expr);
@@ -458,6 +467,7 @@ class Checker {
   TermStore terms_;
   Context context_;
   int nesting_ = 0;
+  Node* latest_unsupported_ = nullptr;
 
   Unit core_unit_;
   Decl* core_file_;
@@ -475,18 +485,21 @@ class Checker {
   uint32_t provisional_uses_ = 0;
   bool is_indexing_ = false;
   bool is_converting_ = false;
-  absl::flat_hash_map<std::pair<Type, const Decl*>, std::span<const Facet>> facets_;
-  std::vector<std::pair<Type, const std::vector<Facet>*>> open_facets_;
+  absl::flat_hash_map<std::pair<Type, const Decl*>, const FacetList*> facets_;
+  std::vector<std::pair<Type, const FacetList*>> open_facets_;
   absl::flat_hash_map<std::tuple<const Term*, Args, const Decl*>, const Term*> substitutions_;
   absl::flat_hash_map<std::tuple<const Decl*, Type, const Decl*>, Found> witnesses_;
   absl::flat_hash_map<const Decl*, Storage*> storages_;
   absl::flat_hash_map<Type, std::optional<Extent>> extents_;
   absl::flat_hash_map<Type, Node*> defaults_;
   absl::flat_hash_map<std::tuple<const void*, Name, Type>, Decl*> signatures_;
+  // Of a name that a later module declares too, in a scope that modules share.
+  absl::flat_hash_map<std::tuple<const NameMap*, Name, const Unit*>, Decl*> last_in_unit_;
   absl::flat_hash_set<Name> user_operators_;
   absl::flat_hash_set<Name> hidden_builtins_;
   absl::flat_hash_map<const NameMap*, std::vector<Decl*>> namespace_usings_;
   std::vector<Obligation> obligations_;
+  Terms nonempty_packs_;  // Those that an enclosing `__packBranch` has tested.
 };
 
 }  // namespace argot::frontend

@@ -48,6 +48,7 @@ Node* Checker::InContext(Node* node, Args args, SourceLoc loc) {
 
 Node* Checker::Construct(Type type, Nodes arguments, SourceLoc loc) {
   if (type->has_error || AnyHasError(arguments)) return Invalid(loc);
+  if (type->is_unsupported()) return PostponeUseOf(type, loc);
   const bool is_single = arguments.size() == 1 && !arguments[0]->type->is_pack();
   if (is_single && arguments[0]->type == type && !type->is_plain_struct())
     return NewNode(NodeKind::kConvert, loc, type, arguments);

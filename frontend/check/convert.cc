@@ -144,15 +144,18 @@ Checker::Cost Checker::CostOf(Type from, Type to, const Node* node) {
   if (to->Is(Builtin::kVoid)) return kExplicitOnly;
   if (to->is_interface() && Conforms(from, to)) {
     // An interface is nearer than those that it refines.
-    const std::span<const Facet> facets = FacetsOf(from);
+    const FacetList& facets = FacetsOf(from);
+    const Facet* facet = facets.Find(to);
     return kUpcast +
-           std::min<Cost>(std::ranges::find(facets, to, &Facet::type) - facets.begin(), kUpcast);
+           std::min<Cost>(facet != nullptr ? facet - facets.all().data() : std::ssize(facets.all()),
+                          kUpcast);
   }
   if (from->Is(Builtin::kBlock)) return std::min(kUnwrap + CostOf(from->args[0], to), kImpossible);
   if (to->Is(Builtin::kOptional)) {
     if (from->Is(Builtin::kNoneLiteral) || FindConversion(from, to)) return kPromote;
     const Type inner = from->Is(Builtin::kOptional) && from != to->args[0] ? from->args[0] : from;
-    if (inner != from && !to->args[0]->is_interface()) return kImpossible;
+    if (inner != from && !to->args[0]->is_interface() && !(ShapeOf(inner) && ShapeOf(to->args[0])))
+      return kImpossible;
     return std::min(kPromote + CostOf(inner, to->args[0], inner == from ? node : nullptr),
                     kImpossible);
   }
@@ -215,6 +218,7 @@ Node* Checker::CoerceToBase(Node* node, const Decl* structure) {
 }
 
 Node* Checker::Coerce(Node* node, Type to, bool is_explicit) {
+  if (node->type == to && node->is_value() && !to->is_dependent) return node;
   to = ApplyEqualities(to);
   if (node->Is(NodeKind::kList)) return FromList(node, to);
   node = AsArgument(node);
@@ -224,6 +228,7 @@ Node* Checker::Coerce(Node* node, Type to, bool is_explicit) {
   node = AsValue(node);
   const Type from = node->type;
   if (from == to || from->has_error) return node;
+  if (to->is_unsupported()) return PostponeUseOf(to, node->loc);
   if (cost >= (is_explicit ? kImpossible : kExplicitOnly)) {
     return Fail(node->loc, "cannot convert '$0' to '$1'$2", Describe(from), Describe(to),
                 cost < kImpossible ? " without a cast" : "");

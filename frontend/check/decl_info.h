@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -69,12 +70,14 @@ struct DeclInfo {
   Args identity = nullptr;
   std::span<Type> bases;
   std::span<Bound> bounds;
-  Node* body = nullptr;  // Or initializer.
+  Node* body = nullptr;         // Or initializer.
+  Node* unsupported = nullptr;  // The first thing in that which Argot lacks.
   const Term* constant = nullptr;
   std::span<Decl*> captures;  // Of a closure's struct.
   std::string_view intrinsic;
 
   uint32_t index = 0;  // Of a generic parameter among all, or of a member among its siblings.
+  uint32_t earlier_units = 0;  // How many other modules `previous` leads through.
   Builtin builtin = Builtin::kNone;
   ir::TypeKind scalar = ir::TypeKind::kVoid;
   Progress type_progress = Progress::kNotStarted;
@@ -86,6 +89,7 @@ struct DeclInfo {
   bool is_local = false;
   bool is_mutated = false;
   bool is_elementwise = false;
+  bool returns_place = false;  // A `ref` accessor, or a function whose result is a `Ref`.
   bool is_closure = false;
   bool is_synthesized = false;
 };
@@ -114,6 +118,13 @@ inline Decl* ContainerOf(const Decl& decl) {
   Decl* parent = IsAccessor(decl) ? decl.info->parent->info->parent : decl.info->parent;
   return parent != nullptr && IsTypeContainer(*parent) && !IsGenericParameter(decl) ? parent
                                                                                     : nullptr;
+}
+// With its type's, if it is a member.
+inline std::string NameOf(const Decl& decl) {
+  const Decl* container = ContainerOf(decl);
+  const std::string own = decl.name != nullptr ? decl.name->text : "";
+  return container != nullptr && container->name != nullptr ? container->name->text + "." + own
+                                                            : own;
 }
 inline bool IsInInterface(const Decl& decl) {
   const Decl* container = ContainerOf(decl);

@@ -10,14 +10,15 @@ namespace argot::frontend {
 namespace {
 
 constexpr std::pair<std::string_view, Builtin> kBuiltins[] = {
-    {"vector", Builtin::kVector},        {"matrix", Builtin::kMatrix},
-    {"array", Builtin::kArray},          {"pointer", Builtin::kPointer},
-    {"optional", Builtin::kOptional},    {"tuple", Builtin::kTuple},
-    {"block", Builtin::kBlock},          {"buffer", Builtin::kBuffer},
-    {"raw_buffer", Builtin::kRawBuffer}, {"atomic", Builtin::kAtomic},
-    {"string", Builtin::kString},        {"none", Builtin::kNoneLiteral},
-    {"null", Builtin::kNullLiteral},     {"opaque", Builtin::kOpaque},
-    {"texture", Builtin::kTexture},      {"sampler", Builtin::kSampler},
+    {"vector", Builtin::kVector},         {"matrix", Builtin::kMatrix},
+    {"array", Builtin::kArray},           {"pointer", Builtin::kPointer},
+    {"optional", Builtin::kOptional},     {"tuple", Builtin::kTuple},
+    {"block", Builtin::kBlock},           {"buffer", Builtin::kBuffer},
+    {"raw_buffer", Builtin::kRawBuffer},  {"atomic", Builtin::kAtomic},
+    {"string", Builtin::kString},         {"none", Builtin::kNoneLiteral},
+    {"null", Builtin::kNullLiteral},      {"opaque", Builtin::kOpaque},
+    {"descriptor", Builtin::kDescriptor}, {"texture", Builtin::kTexture},
+    {"sampler", Builtin::kSampler},
 };
 
 // The attributes that only the core library has.
@@ -160,6 +161,11 @@ void Checker::Enter(Decl& decl, Scope& scope) {
   const auto add = [&](Decl& named) {
     Decl*& slot = (*scope.names)[named.name];
     if (slot != nullptr && slot->Is(DeclKind::kNamespace) && named.Is(DeclKind::kNamespace)) return;
+    if (slot != nullptr) {
+      const bool is_other_unit = slot->info->unit != named.info->unit;
+      named.info->earlier_units = slot->info->earlier_units + (is_other_unit ? 1 : 0);
+      if (is_other_unit) last_in_unit_[{scope.names, named.name, slot->info->unit}] = slot;
+    }
     named.info->previous = std::exchange(slot, &named);
   };
   if (decl.Is(DeclKind::kVariable) && decl.Has(kTransparent)) {

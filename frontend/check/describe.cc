@@ -100,6 +100,12 @@ void Append(const Term* term, std::string& out) {
       return AppendAll("countof(", term->args, "", ")", out);
     case TermKind::kExpand:
       return AppendAll("expand ", term->args.first(1), "", "", out);
+    case TermKind::kPackEnd:
+      return AppendAll(term->value != 0 ? "__last(" : "__first(", term->args, "", ")", out);
+    case TermKind::kPackRest:
+      return AppendAll(term->value != 0 ? "__trimLast(" : "__trimFirst(", term->args, "", ")", out);
+    case TermKind::kPackBranch:
+      return AppendAll("__packBranch(", term->args, ", ", ")", out);
     case TermKind::kEach:
       return AppendAll("each ", term->args, "", "", out);
     case TermKind::kPack:

@@ -16,6 +16,8 @@ bool NamesType(const Decl& decl) {
 
 Node* Checker::Check(Expr* expr) {
   Node* node = CheckKind(*expr);
+  if (node->type->is_unsupported()) return PostponeUseOf(node->type, node->loc);
+  if (node->type->has_error) InheritUnsupported(*node);
   node->type = ApplyEqualities(node->type);
   return node;
 }
@@ -28,8 +30,8 @@ Node* Checker::CheckKind(Expr& expr) {
     case ExprKind::kGlobalName:
       return CheckName(expr);
     case ExprKind::kNumber: {
-      Node* literal = NewLiteral(expr.loc, expr.number.kind, expr.number.bits);
-      literal->is_flexible = !expr.number.has_suffix;
+      Node* literal = NewLiteral(expr.loc, expr.scalar, expr.bits);
+      literal->is_flexible = !expr.has_suffix;
       return literal;
     }
     case ExprKind::kString: {
@@ -141,7 +143,8 @@ Node* Checker::CheckName(Expr& expr) {
     return NewNode(NodeKind::kZero, expr.loc, CoreType("__None"));
   if (name->keyword == Keyword::kNullptr)
     return NewNode(NodeKind::kZero, expr.loc, CoreType("__Null"));
-  return FailUnknown(name, expr.loc, nullptr);
+  Node* unsupported = ReferToUnsupported(name, expr.loc);
+  return unsupported != nullptr ? unsupported : FailUnknown(name, expr.loc, nullptr);
 }
 
 Node* Checker::CheckThis(SourceLoc loc) {
@@ -175,7 +178,13 @@ Node* Checker::Refer(FoundList found, Node* object, SourceLoc loc) {
 
 Node* Checker::ReferToOne(const Found& found, Node* object, SourceLoc loc) {
   Decl& decl = Definition(*found.decl);
-  if (NamesType(decl)) return NewType(loc, TypeNamedBy(found, nullptr, loc));
+  if (NamesType(decl)) {
+    Node* type = NewType(loc, TypeNamedBy(found, nullptr, loc));
+    // Only the object knows what an associated type of its interface really is.
+    if (object != nullptr && type->Is(NodeKind::kType) && type->term->is_dynamic())
+      type->operands = arena_.Copy(Nodes{object});
+    return type;
+  }
   if (IsOverloadable(decl)) return Fail(loc, "'$0' is a function", decl.name->text);
   if (decl.Is(DeclKind::kNamespace)) {
     Node* space = NewNode(NodeKind::kNamespace, loc, Void());
@@ -220,6 +229,7 @@ Node* Checker::ReferToVariable(Decl& variable, Args args, SourceLoc loc) {
 
 Node* Checker::CheckApply(Expr& expr) {
   Node* generic = Check(expr.operands[0]);
+  if (generic->Is(NodeKind::kType) && generic->term->Is(Builtin::kOpaque)) return generic;
   Terms written;
   for (Expr* argument : expr.operands.subspan(1))
     written.push_back(AsGenericArgument(Check(argument)));

@@ -21,14 +21,19 @@ bool Checker::Conforms(Type type, Type interface) {
                                [&](Type element) { return Conforms(element, interface); });
   }
   if (type->Is(TermKind::kExpand)) return Conforms(type->args[0], interface);
-  return std::ranges::any_of(FacetsOf(type), [&](const Facet& facet) {
-    return facet.type == interface || (facet.decl == interface->decl &&
-                                       ApplyEqualities(facet.type) == ApplyEqualities(interface));
+  const auto counts = [&](const Facet& facet) {
+    return facet.origin == nullptr || IsImported(*facet.origin);
+  };
+  const FacetList& facets = FacetsOf(type);
+  if (const Facet* exact = facets.Find(interface)) return counts(*exact);
+  return !interface->args.empty() && std::ranges::any_of(facets, [&](const Facet& facet) {
+    return facet.decl == interface->decl && counts(facet) &&
+           ApplyEqualities(facet.type) == ApplyEqualities(interface);
   });
 }
 
 std::optional<Facet> Checker::FindFacet(Type type, const Decl* decl) {
-  const std::span<const Facet> facets = FacetsOf(type);
+  const FacetList& facets = FacetsOf(type);
   const auto found = std::ranges::find(facets, decl, &Facet::decl);
   return found == facets.end() ? std::nullopt : std::optional(*found);
 }
@@ -46,47 +51,43 @@ absl::InlinedVector<Bound, 4> Checker::Assumptions(bool want_optional) {
   return bounds;
 }
 
-std::span<const Facet> Checker::FacetsOf(Type type) {
+const FacetList& Checker::FacetsOf(Type type) {
   IndexExtensions();
   const bool has_proofs =
       type->is_dependent && context_.body != nullptr && !context_.body->proven.empty();
   const std::pair key(type, type->is_dependent ? context_.owner->info->environment : nullptr);
   if (const auto known = facets_.find(key); known != facets_.end() && !has_proofs)
-    return known->second;
+    return *known->second;
 
   // An extension's constraints may ask about the very type that it extends: they see what is
   // known so far.
   for (const auto& [open, so_far] : open_facets_) {
     if (open != type) continue;
     if (so_far != open_facets_.back().second) ++provisional_uses_;
-    return arena_.Copy(*so_far);
+    FacetList& copy = *arena_.New<FacetList>();
+    for (const Facet& facet : *so_far) copy.Add(facet);
+    return copy;
   }
-  if (open_facets_.size() > kMaxOpenFacets) return {};
-
+  FacetList& facets = *arena_.New<FacetList>();
+  if (open_facets_.size() > kMaxOpenFacets) return facets;
   const uint32_t provisional_before = provisional_uses_;
-  std::vector<Facet> facets;
   open_facets_.emplace_back(type, &facets);
   AddDeclaredFacets(type, facets);
   AddAssumedFacets(type, facets);
   AddExtensionFacets(type, facets);
   open_facets_.pop_back();
-  // Concrete members come before requirements. Interfaces are added after their bases, so
-  // reversing them puts each before those that it refines.
-  std::ranges::reverse(std::ranges::stable_partition(
-      facets, [](const Facet& facet) { return !facet.decl->Is(DeclKind::kInterface); }));
-
-  const std::span<const Facet> result = arena_.Copy(facets);
+  facets.Order();
   if (provisional_uses_ == provisional_before && !has_proofs && !is_indexing_)
-    facets_[key] = result;
-  return result;
+    facets_[key] = &facets;
+  return facets;
 }
 
-void Checker::AddDeclaredFacets(Type type, std::vector<Facet>& facets) {
+void Checker::AddDeclaredFacets(Type type, FacetList& facets) {
   if (type->is_interface()) {
     AddInterface(type, type, {}, facets);
   } else if (type->Is(TermKind::kNominal)) {
     const Args args = ArgsOf(type);
-    facets.push_back({type->decl, args, type});
+    facets.Add({type->decl, args, type});
     AddBases(type, *type->decl, args, facets);
   } else if (type->Is(TermKind::kParameter) && IsSelfParameter(*type->decl)) {
     Decl* interface = type->decl->info->parent;
@@ -95,14 +96,20 @@ void Checker::AddDeclaredFacets(Type type, std::vector<Facet>& facets) {
   } else if (type->Is(TermKind::kMember) && type->decl->Is(DeclKind::kAssociatedType)) {
     for (const Type base : BasesOf(*type->decl))
       AddInterface(type, Substitute(base, ArgsOf(type)), {}, facets);
-  } else if (type->Is(TermKind::kEach)) {
+  } else if (type->Is(TermKind::kPackBranch)) {
+    for (const Facet& facet : std::views::reverse(FacetsOf(type->args[1]))) {
+      if (facet.decl->Is(DeclKind::kInterface) && Conforms(type->args[2], facet.type))
+        AddInterface(type, facet.type, {}, facets);
+    }
+  } else if (type->Is(TermKind::kEach) || type->Is(TermKind::kPackEnd) ||
+             type->Is(TermKind::kPackRest)) {
     for (const Facet& facet : std::views::reverse(FacetsOf(type->args[0]))) {
       if (facet.decl->Is(DeclKind::kInterface)) AddInterface(type, facet.type, {}, facets);
     }
   }
 }
 
-void Checker::AddAssumedFacets(Type type, std::vector<Facet>& facets) {
+void Checker::AddAssumedFacets(Type type, FacetList& facets) {
   if (!type->is_dependent && !type->Is(TermKind::kMember)) return;
   const absl::InlinedVector<Bound, 4> assumptions = Assumptions();
   // What is assumed of a type holds for all that equal it.
@@ -134,7 +141,7 @@ void Checker::AddAssumedFacets(Type type, std::vector<Facet>& facets) {
   }
 }
 
-void Checker::AddExtensionFacets(Type type, std::vector<Facet>& facets) {
+void Checker::AddExtensionFacets(Type type, FacetList& facets) {
   std::vector<Decl*> waiting;
   const auto gather = [&](const Decl* head) {
     const auto entry = extensions_.find(head);
@@ -149,14 +156,14 @@ void Checker::AddExtensionFacets(Type type, std::vector<Facet>& facets) {
     std::erase_if(waiting, [&](Decl* extension) {
       const Args args = InferExtension(*extension, type);
       if (args == nullptr) return false;
-      facets.push_back({extension, args});
+      facets.Add({extension, args});
       AddBases(type, *extension, args, facets);
       return true;
     });
   }
 }
 
-void Checker::AddBases(Type type, Decl& origin, Args args, std::vector<Facet>& facets) {
+void Checker::AddBases(Type type, Decl& origin, Args args, FacetList& facets) {
   for (const Type base : BasesOf(origin)) {
     if (!base->Is(DeclKind::kStruct)) {
       AddInterface(type, base, {.origin = &origin, .origin_args = args}, facets);
@@ -164,28 +171,28 @@ void Checker::AddBases(Type type, Decl& origin, Args args, std::vector<Facet>& f
     }
     // A derived struct has its base's members, but conforms only to what it says it does.
     for (const Facet& facet : FacetsOf(Substitute(base, args))) {
-      if (!facet.decl->Is(DeclKind::kInterface) && facet.type != type) facets.push_back(facet);
+      if (!facet.decl->Is(DeclKind::kInterface) && facet.type != type) facets.Add(facet);
     }
   }
 }
 
 // `interface` is in the terms of `source.origin`, if there is one.
-void Checker::AddInterface(Type type, Type interface, const Facet& source,
-                           std::vector<Facet>& facets) {
+void Checker::AddInterface(Type type, Type interface, const Facet& source, FacetList& facets) {
   if (interface->Is(TermKind::kConjunction)) {
     for (const Type part : interface->args) AddInterface(type, part, source, facets);
     return;
   }
   if (!interface->Is(DeclKind::kInterface)) return;
+
   const bool is_declared = source.origin != nullptr;
   const Type actual = is_declared ? Substitute(interface, source.origin_args) : interface;
-  if (actual->has_error || std::ranges::find(facets, actual, &Facet::type) != facets.end()) return;
+  if (actual->has_error || facets.Find(actual) != nullptr) return;
   const Type declared_self = is_declared ? SelfType(*source.origin) : type;
   const Args declared_args = Join(ArgsOf(interface), {&declared_self, 1});
   for (const Type base : std::views::reverse(BasesOf(*interface->decl)))
     AddInterface(type, Substitute(base, declared_args), source, facets);
-  facets.push_back({actual->decl, Join(ArgsOf(actual), {&type, 1}), actual, source.origin,
-                    source.origin_args, interface});
+  facets.Add({actual->decl, Join(ArgsOf(actual), {&type, 1}), actual, source.origin,
+              source.origin_args, interface});
 }
 
 void Checker::IndexExtensions() {

@@ -38,7 +38,9 @@ bool Refuse(std::string* why_not, std::string_view format, const Values&... valu
 
 bool IsValue(const Term* term) {
   if (term->Is(TermKind::kPack)) return !term->args.empty() && IsValue(term->args[0]);
-  if (term->Is(TermKind::kExpand) || term->Is(TermKind::kEach)) return IsValue(term->args[0]);
+  if (term->Is(TermKind::kExpand) || term->Is(TermKind::kEach) || term->Is(TermKind::kPackEnd) ||
+      term->Is(TermKind::kPackRest))
+    return IsValue(term->args[0]);
   if (term->Is(TermKind::kParameter)) return term->decl->Is(DeclKind::kValueParameter);
   if (term->Is(TermKind::kMember)) return term->decl->Is(DeclKind::kVariable);
   return term->kind >= TermKind::kConstant && term->kind <= TermKind::kCountOf;
@@ -336,8 +338,9 @@ bool Checker::Holds(Constraint::Kind kind, const Term* subject, const Term* limi
     case Constraint::Kind::kConforms:
       return Conforms(subject, limit);
     case Constraint::Kind::kNonEmpty:
-      return subject->Is(TermKind::kPack) ? !std::ranges::all_of(subject->args, &Term::is_pack)
-                                          : IsAssumed(kind, subject, subject);
+      if (subject->Is(TermKind::kExpand)) return Holds(kind, subject->args[1], limit);
+      return IsKnownNonEmpty(subject) || IsAssumed(kind, subject, subject) ||
+             std::ranges::count(nonempty_packs_, subject) != 0;
     case Constraint::Kind::kConverts:
       return CostOf(limit, subject) < kImpossible ||
              !BestMatches(ConstructorsOf(subject), nullptr, Nodes{AnyOf(limit)}).empty();

@@ -1,4 +1,4 @@
-// Expressions that a keyword introduces: sizeof, expand and each, try, and the derivatives.
+// Expressions that a keyword introduces: sizeof, try, and the derivatives.
 
 #include "frontend/check/checker.h"
 
@@ -20,7 +20,14 @@ Node* Checker::CheckKeyword(Expr& expr) {
     case Keyword::kBwdDiff:
       return CheckDerivative(expr, {});
     case Keyword::kInternalSyntax:
-      return Fail(expr.loc, "inline target code ('$0') is not supported", expr.name->text);
+      return Postpone(expr.loc, "inline target code ('" + expr.name->text + "')");
+    case Keyword::kFirst:
+    case Keyword::kLast:
+    case Keyword::kTrimFirst:
+    case Keyword::kTrimLast:
+      return CheckPackQuery(expr);
+    case Keyword::kPackBranch:
+      return CheckPackBranch(expr);
     default:
       return CheckMeasure(expr);
   }
@@ -52,63 +59,6 @@ Node* Checker::CheckMeasure(Expr& expr) {
       expr.loc, Int(),
       Measure(expr.name->keyword == Keyword::kSizeof ? TermKind::kSizeOf : TermKind::kAlignOf,
               type));
-}
-
-// Over a pack of known length the pattern is checked once for each element; otherwise once.
-Node* Checker::CheckExpand(Expr& expr) {
-  Expansion expansion;
-  Context inside = context_;
-  inside.expansion = &expansion;
-  const Within within(*this, inside);
-  Node* pattern = Check(expr.operands[0]);
-  if (expansion.pack == nullptr)
-    return pattern->type->has_error ? pattern
-                                    : Fail(expr.loc, "'expand' needs an 'each' inside it");
-  const bool is_type = pattern->Is(NodeKind::kType);
-  if (!HasKnownLength(expansion.pack)) {
-    if (is_type) return NewType(expr.loc, terms_.Expand(pattern->term, expansion.pack));
-    pattern = AsValue(pattern);
-    Node* expand = NewNode(NodeKind::kExpand, expr.loc,
-                           terms_.Expand(pattern->type, expansion.pack), {pattern});
-    expand->term = expansion.pack;
-    return expand;
-  }
-  Nodes elements;
-  Terms types;
-  for (; expansion.index < std::ssize(expansion.pack->args); ++expansion.index) {
-    elements.push_back(expansion.index == 0 ? pattern : Check(expr.operands[0]));
-    types.push_back(is_type ? AsType(elements.back()) : AsValue(elements.back())->type);
-  }
-  return is_type ? NewType(expr.loc, terms_.Pack(types))
-                 : NewNode(NodeKind::kPack, expr.loc, terms_.Pack(types), elements);
-}
-
-Node* Checker::CheckEach(Expr& expr) {
-  Expansion* expansion = std::exchange(context_.expansion, nullptr);
-  Node* operand = Check(expr.operands[0]);
-  context_.expansion = expansion;
-  const bool is_type = operand->Is(NodeKind::kType);
-  const Type type = is_type ? operand->term : AsValue(operand)->type;
-  if (type->has_error) return Invalid(expr.loc);
-  const Term* pack = type->Is(Builtin::kTuple) ? type->args[0] : type;
-  if (!pack->is_pack())
-    return Fail(expr.loc, "'each' needs a pack or a tuple, not '$0'", Describe(type));
-  if (expansion == nullptr) return Fail(expr.loc, "'each' is only allowed inside 'expand'");
-  if (expansion->pack == nullptr) expansion->pack = pack;
-
-  if (!HasKnownLength(pack)) {
-    if (is_type) return NewType(expr.loc, terms_.Each(pack));
-    return operand->Is(NodeKind::kTerm)
-               ? NewTerm(expr.loc, terms_.Each(pack), terms_.Each(operand->term))
-               : NewNode(NodeKind::kEach, expr.loc, terms_.Each(pack), {operand});
-  }
-  if (terms_.CountOf(pack) != terms_.CountOf(expansion->pack))
-    return Fail(expr.loc, "the packs of one 'expand' must be equally long");
-  if (pack->args.empty()) return Invalid(expr.loc);  // Nothing is made of it.
-  if (is_type) return NewType(expr.loc, pack->args[expansion->index]);
-  Node* part = NewNode(NodeKind::kPart, expr.loc, pack->args[expansion->index], {operand});
-  part->bits = expansion->index;
-  return part;
 }
 
 Node* Checker::CheckTry(Expr& expr) {

@@ -1,9 +1,11 @@
 // What a name means where it is written, and who may use it.
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "frontend/check/checker.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
@@ -53,11 +55,32 @@ void Checker::LookupIn(const NameMap& names, Name name, uint32_t distance, Found
   if (entry == names.end()) return;
   const Unit& here = CurrentUnit();
   const ptrdiff_t first = std::ssize(out);
-  for (Decl* decl = entry->second; decl != nullptr; decl = decl->info->previous) {
+  const auto add = [&](Decl* decl) {
+    CountWork<"declarations looked at">();
     const Unit* unit = decl->info->unit;
     const bool is_foreign = unit != &here && !unit->is_core && !decl->Is(DeclKind::kNamespace);
-    if (is_foreign && !here.imports.contains(unit)) continue;
-    out.push_back({decl, Identity(decl->info->parent), nullptr, distance + (is_foreign ? 1 : 0)});
+    if (!is_foreign || here.imports.contains(unit))
+      out.push_back({decl, Identity(decl->info->parent), nullptr, distance + (is_foreign ? 1 : 0)});
+  };
+  Decl* latest = entry->second;
+  if (latest->info->earlier_units <= here.imports.size()) {
+    for (Decl* decl = latest; decl != nullptr; decl = decl->info->previous) add(decl);
+  } else {
+    // Many modules may each have a helper of one name. Then it is quicker to ask the few in sight.
+    absl::InlinedVector<Decl*, 4> lasts = {latest};
+    const auto ask = [&](const Unit* unit) {
+      if (const auto last = last_in_unit_.find({&names, name, unit}); last != last_in_unit_.end())
+        lasts.push_back(last->second);
+    };
+    ask(&here);
+    std::ranges::for_each(here.imports, ask);
+    std::ranges::sort(lasts, std::greater(),
+                      [](const Decl* decl) { return decl->info->earlier_units; });
+    for (Decl* last : lasts) {
+      for (Decl* decl = last; decl != nullptr && decl->info->unit == last->info->unit;
+           decl = decl->info->previous)
+        add(decl);
+    }
   }
   std::reverse(out.begin() + first, out.end());
 }
@@ -101,6 +124,12 @@ FoundList Checker::Lookup(Name name) {
     } else {
       LookupIn(*scope->names, name, distance, here);
     }
+    // In `Light Light;` the first word is the type.
+    EraseIf(here, [&](const Found& f) {
+      return f.decl == context_.owner && f.decl->Is(DeclKind::kVariable) &&
+             f.decl->info->type_progress == Progress::kStarted &&
+             f.decl->info->body_progress == Progress::kNotStarted && scope->members_of != nullptr;
+    });
     for (uint32_t order = 0; Decl* directive : scope->usings) {
       const size_t first = here.size();
       if (const Decl* space = NamespaceOf(*directive))
@@ -117,16 +146,16 @@ FoundList Checker::Lookup(Name name) {
 
 FoundList Checker::LookupMember(Type type, Name name) {
   FoundList found;
-  for (uint32_t distance = 0; const Facet& facet : FacetsOf(type)) {
-    ++distance;
-    const NameMap& names = *facet.decl->info->members->names;
-    const auto entry = names.find(name);
-    if (entry == names.end()) continue;
+  const FacetList& facets = FacetsOf(type);
+  for (const uint32_t position : facets.Declaring(name)) {
+    const Facet& facet = facets.all()[position];
+    if (!IsImported(*facet.decl)) continue;
     // A base struct's constructors make the base.
     if (name == init_name_ && facet.decl->Is(DeclKind::kStruct) && facet.type != type) continue;
     const ptrdiff_t first = std::ssize(found);
-    for (Decl* decl = entry->second; decl != nullptr; decl = decl->info->previous)
-      found.push_back({decl, facet.args, type, distance});
+    for (Decl* decl = facet.decl->info->members->names->at(name); decl != nullptr;
+         decl = decl->info->previous)
+      found.push_back({decl, facet.args, type, position + 1});
     std::reverse(found.begin() + first, found.end());
   }
   return found;
@@ -146,6 +175,15 @@ Checker::Access Checker::AccessOf(const Decl& decl) {
                          unit.language_version >= 2026);
   if (IsAccessor(decl) || inherits) return AccessOf(*decl.info->parent);
   return unit.is_public ? Access::kPublic : Access::kInternal;
+}
+
+// An extension counts only where its module is imported. The core library, and so lowering, sees
+// all.
+bool Checker::IsImported(const Decl& origin) const {
+  const Unit* unit = origin.info->unit;
+  const Unit& here = CurrentUnit();
+  return !origin.Is(DeclKind::kExtension) || unit == &here || unit->is_core || here.is_core ||
+         here.imports.contains(unit);
 }
 
 bool Checker::IsAccessible(const Decl& decl) {
@@ -178,10 +216,13 @@ bool Checker::KeepAccessible(FoundList& found, SourceLoc loc) {
 Node* Checker::FailUnknown(Name name, SourceLoc loc, Type owner) {
   const std::string_view text = name->text;
   std::pair<size_t, std::string_view> best = {std::min<size_t>(text.size() / 3, 3) + 1, {}};
+  const auto consider_name = [&](std::string_view other) {
+    if (other != text && other.size() <= text.size() + 3)
+      best = std::min(best, {EditDistance(text, other), other});
+  };
   const auto consider = [&](const NameMap& names) {
     for (const auto& [other, decl] : names) {
-      if (other == name || other == nullptr || other->text.size() > text.size() + 3) continue;
-      best = std::min(best, {EditDistance(text, other->text), other->text});
+      if (other != nullptr) consider_name(other->text);
     }
   };
   if (owner != nullptr) {
@@ -189,6 +230,9 @@ Node* Checker::FailUnknown(Name name, SourceLoc loc, Type owner) {
   } else {
     for (const Scope* scope = context_.scope; scope != nullptr; scope = scope->parent)
       consider(*scope->names);
+    for (const std::string_view builtin : core_.Names()) {
+      if (!builtin.starts_with("__")) consider_name(builtin);
+    }
   }
   const std::string hint =
       best.second.empty() ? "" : absl::Substitute("; did you mean '$0'?", best.second);

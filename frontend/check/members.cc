@@ -73,9 +73,14 @@ Node* Checker::CheckMember(Expr& expr) {
   if (base->Is(NodeKind::kType) || base->Is(NodeKind::kOverloads)) {
     const Type type = AsType(base);
     if (type->has_error || expr.name->keyword == Keyword::kThisType) return NewType(expr.loc, type);
+    if (type->is_unsupported()) return PostponeUseOf(type, expr.loc);
     FoundList found = LookupMember(type, expr.name);
-    return found.empty() ? FailUnknown(expr.name, expr.loc, type)
-                         : Refer(std::move(found), nullptr, expr.loc);
+    if (found.empty() && expr.name->text == "Handle" && type->builtin >= Builtin::kBlock)
+      return NewType(expr.loc, CoreType("DescriptorHandle", {type}));
+    if (found.empty()) return FailUnknown(expr.name, expr.loc, type);
+    const bool has_object =
+        base->Is(NodeKind::kType) && !base->operands.empty() && !IsInstanceMember(*found[0].decl);
+    return Refer(std::move(found), has_object ? base->operands[0] : nullptr, expr.loc);
   }
   base = AsValue(base);
   if (expr.op == Tok::kArrow && !base->type->Is(Builtin::kPointer) &&

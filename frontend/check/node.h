@@ -50,6 +50,8 @@ enum class NodeKind : uint8_t {
   kPack,         // elements, some of which may be packs
   kExpand,       // pattern; `term` is a pack of the same length
   kEach,         // pack or tuple
+  kPackEnd,      // pack or tuple; its first element, or if `bits` is 1 its last
+  kPackRest,     // The same, for all the others.
   kTry,          // call; `target` is the kCatch, or null to pass the error on
   kInContext,    // operand, which belongs to another declaration; `term` is that one's Args
   kUnsupported,  // `name` says what. It is an error if a kernel reaches it.
@@ -86,6 +88,7 @@ void EraseIf(FoundList& found, Predicate predicate) {
 
 struct Node {
   bool Is(NodeKind other) const { return kind == other; }
+  bool is_value() const { return kind >= NodeKind::kLiteral; }
 
   NodeKind kind;
   Tok op = Tok::kEnd;

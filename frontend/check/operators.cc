@@ -134,6 +134,10 @@ Node* Checker::Conjoin(Type left, Type right, SourceLoc loc) {
 Node* Checker::Binary(Tok op, Node* left, Node* right, SourceLoc loc) {
   if (left->type->has_error || right->type->has_error) return Invalid(loc);
   if (op == Tok::kComma) return NewNode(NodeKind::kComma, loc, right->type, {left, right});
+  // Most arithmetic is on two floats of one type, which leaves nothing to work out.
+  if (left->type == right->type && ir::IsFloat(left->type->scalar) && op >= Tok::kPlus &&
+      op <= Tok::kPercent && user_operators_.empty())
+    return WithOperator(op, NewNode(NodeKind::kBinary, loc, left->type, {left, right}));
   left = Unwrap(left);
   right = Unwrap(right);
   Node* result = OverloadedOperator(op, {left, right}, loc, true);
@@ -273,7 +277,8 @@ Node* Checker::CheckConditional(Expr& expr) {
   if (AnyHasError(Nodes{condition, then, otherwise})) return Invalid(expr.loc);
   Type type = CommonType(then, otherwise);
   // Two structs may still have an interface in common.
-  for (const Facet& facet : type == nullptr ? FacetsOf(then->type) : std::span<const Facet>()) {
+  for (const Facet& facet :
+       type == nullptr ? FacetsOf(then->type).all() : std::span<const Facet>()) {
     const bool is_shared = facet.decl->Is(DeclKind::kInterface) &&
                            !facet.decl->info->unit->is_core &&
                            Conforms(otherwise->type, facet.type);

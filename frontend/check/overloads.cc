@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "frontend/check/checker.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
@@ -14,8 +15,8 @@ int OverloadRank(const Decl& decl) {
   const Attribute* rank = decl.FindAttribute("OverloadRank");
   if (rank == nullptr || rank->arguments.empty()) return 0;
   const Expr& value = *rank->arguments[0];
-  return value.kind == ExprKind::kPrefix ? -static_cast<int>(value.operands[0]->number.bits)
-                                         : static_cast<int>(value.number.bits);
+  return value.kind == ExprKind::kPrefix ? -static_cast<int>(value.operands[0]->bits)
+                                         : static_cast<int>(value.bits);
 }
 
 }  // namespace
@@ -41,6 +42,7 @@ Checker::Cost Checker::ArgumentCost(const Decl& parameter, Node* argument, Type 
 
 Checker::Match Checker::TryCandidate(const Found& found, const Term* written,
                                      std::span<Node* const> arguments, bool explain) {
+  CountWork<"overload candidates">();
   Match match{found};
   Decl& callable = *found.decl;
   for (const Node* argument :
@@ -130,8 +132,9 @@ int Checker::Compare(const Match& a, const Match& b) {
   if (!a.found.decl->generics.empty() && IsMoreConstrained(b, a)) return 1;
   const auto tie = [](const Match& match) {
     const Decl& decl = *match.found.decl;
-    return std::tuple(!decl.Has(kOverride), match.found.distance, match.lifted.has_value(),
-                      decl.generics.size(), decl.constraints.empty());
+    // Of two subscripts, the one with more accessors wins.
+    return std::tuple(!decl.Has(kOverride), -std::ssize(decl.members), match.found.distance,
+                      match.lifted.has_value(), decl.generics.size(), decl.constraints.empty());
   };
   return tie(a) < tie(b) ? -1 : tie(b) < tie(a) ? 1 : 0;
 }

@@ -72,7 +72,8 @@ std::string Checker::WhyNotWritable(Node* place) {
       return place->has_object && !writer->Has(kNonmutating) ? WhyNotWritable(base) : "";
     }
     case NodeKind::kCall:
-      if (place->decl->info->intrinsic == "raw" || place->decl->info->intrinsic == "texel_ptr")
+      if (place->decl->info->returns_place || place->decl->info->intrinsic == "raw" ||
+          place->decl->info->intrinsic == "texel_ptr")
         return {};
       return "it is a value, not a variable";
     case NodeKind::kConvert:

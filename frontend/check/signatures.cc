@@ -62,6 +62,7 @@ Type Checker::ComputeType(Decl& decl) {
       return IsTypeContainer(parent) ? SelfType(parent) : terms_.Error();
     case DeclKind::kGetter:
     case DeclKind::kRefGetter:
+      decl.info->returns_place = decl.Is(DeclKind::kRefGetter);
       return TypeOf(parent);
     case DeclKind::kValueParameter:
       return decl.type != nullptr ? ResolveType(decl.type) : Int();
@@ -75,8 +76,18 @@ Type Checker::ComputeType(Decl& decl) {
                                                                 : InferVariable(decl, written);
     }
     default:
+      decl.info->returns_place = decl.Is(DeclKind::kFunction) && NamesRef(decl.type);
+      if (decl.info->returns_place && IsInInterface(decl))
+        diagnostics_.Error(decl.loc, "a requirement that returns a 'Ref' is not supported");
       return decl.type != nullptr ? ResolveType(decl.type) : Void();
   }
+}
+
+bool Checker::NamesRef(const Expr* type) {
+  if (type == nullptr || type->kind != ExprKind::kApply) return false;
+  const Expr& generic = *type->operands[0];
+  return generic.kind == ExprKind::kName && generic.name->text == "Ref" &&
+         Lookup(generic.name)[0].decl->info->unit->is_core;
 }
 
 // Checks the initializer, which may supply the type or an array's length.
@@ -92,6 +103,9 @@ Type Checker::InferVariable(Decl& variable, Type written) {
   info.body =
       written != nullptr ? Coerce(Check(variable.value), written) : CheckValue(variable.value);
   info.body_progress = Progress::kDone;
+  if (!info.is_local)
+    info.body =
+        UnlessUnsupported(variable, info.body, written != nullptr ? written : info.body->type);
   if (written != nullptr && !written->is_unsized_array()) return written;
   if (info.body->type->is_unsized_array() && info.body->Is(NodeKind::kConvert))
     info.body = info.body->operands[0];
@@ -103,7 +117,7 @@ void Checker::CheckInitializer(Decl& variable) {
   DeclInfo& info = *variable.info;
   if (variable.value == nullptr || !Begin(info.body_progress, variable)) return;
   const Within within(*this, variable);
-  info.body = Coerce(Check(variable.value), type);
+  info.body = UnlessUnsupported(variable, Coerce(Check(variable.value), type), type);
   info.body_progress = Progress::kDone;
 }
 
@@ -190,6 +204,10 @@ void Checker::ResolveBound(const Constraint& constraint, Bound& bound) {
   const Term* subject = resolve(constraint.subject);
   const Term* limit = constraint.bound != nullptr ? resolve(constraint.bound) : subject;
   if (subject->has_error || limit->has_error) return;
+  if (limit->is_unsupported()) {
+    diagnostics_.Error(constraint.subject->loc, "'$0' is not supported", Describe(limit));
+    return;
+  }
   if (conforms && !limit->is_interface()) {
     diagnostics_.Error(constraint.bound->loc,
                        "a constraint needs an interface, but '$0' is not one", Describe(limit));
@@ -224,6 +242,11 @@ Type Checker::AsType(Node* node) {
       ->type;
 }
 
+Type Checker::ResolveWritten(Expr& type, const Unit& unit) {
+  const Within within(*this, *unit.files[0]);
+  return ResolveType(&type);
+}
+
 const Term* Checker::AsGenericArgument(Node* node) {
   if (node->Is(NodeKind::kType) || node->Is(NodeKind::kOverloads) || node->Is(NodeKind::kNamespace))
     return AsType(node);
@@ -248,7 +271,7 @@ Type Checker::TypeNamedBy(const Found& found, const Term* written, SourceLoc loc
     const bool has_proofs = context_.body != nullptr && !context_.body->proven.empty();
     const bool has_rules = !decl.constraints.empty() || decl.info->builtin == Builtin::kVector ||
                            decl.info->builtin == Builtin::kMatrix;
-    if (loc && !CurrentUnit().is_core && has_rules && !has_proofs)
+    if (loc && !CurrentUnit().is_core && has_rules && !has_proofs && nonempty_packs_.empty())
       obligations_.push_back({&decl, args, loc, context_.owner});
   }
   return decl.Is(DeclKind::kTypeAlias) ? Substitute(TypeOf(decl), args)
@@ -285,19 +308,20 @@ Type Checker::SignatureKey(Decl& callable) {
   return terms_.List(key);
 }
 
-// A prototype stands for the function with its signature and a body, and an `extern` declaration
-// for the one that some module exports.
+// A prototype stands for the function with its signature and a body, `struct S;` for the struct
+// with one, and an `extern` declaration for the one that some module exports.
 Decl& Checker::Definition(Decl& decl) {
   DeclInfo& info = *decl.info;
   const bool is_prototype =
-      decl.Is(DeclKind::kFunction) && !HasImplementation(decl) && !IsInInterface(decl);
+      decl.Has(kBodyless) ||
+      (decl.Is(DeclKind::kFunction) && !HasImplementation(decl) && !IsInInterface(decl));
   if (!is_prototype && !decl.Has(kExtern)) return decl;
   if (!std::exchange(info.is_linked, true) && info.parent->info->members != nullptr) {
     for (Decl* other = info.parent->info->members->names->at(decl.name); other != nullptr;
          other = other->info->previous) {
       const bool is_offered =
           other->Has(kExport) || (is_prototype && other->info->unit == info.unit);
-      if (other == &decl || !is_offered ||
+      if (other == &decl || !is_offered || (other->Has(kBodyless) && !other->Has(kExport)) ||
           other->Is(DeclKind::kFunction) != decl.Is(DeclKind::kFunction))
         continue;
       if (!decl.Is(DeclKind::kFunction) ||

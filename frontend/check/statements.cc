@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "frontend/check/checker.h"
+#include "frontend/check/flow.h"
+#include "support/trace_span.h"
 
 namespace argot::frontend {
 namespace {
@@ -23,6 +25,7 @@ Node* Checker::BodyOf(Decl& decl) {
   if (!IsCallable(decl)) {
     CheckInitializer(decl);
   } else if (decl.body != nullptr && Begin(info.body_progress, decl)) {
+    const TraceSpan span("check function", [&] { return NameOf(decl); });
     Body body{.function = &decl,
               .self = info.self,
               .result = decl.Is(DeclKind::kConstructor) ? Void() : TypeOf(decl)};
@@ -43,7 +46,15 @@ void Checker::CheckFunctionBody(Decl& function, Body& body) {
     }
     Enter(*parameter, *context_.scope);
   }
-  function.info->body = CheckStatement(function.body);
+  Node* checked = CheckStatement(function.body);
+  function.info->body = UnlessUnsupported(function, checked, Void());
+  const bool has_result =
+      body.result != nullptr && !body.result->Is(Builtin::kVoid) && !body.result->has_error;
+  if (has_result && !CurrentUnit().is_core && !diagnostics_.has_errors() &&
+      function.info->body == checked && MayRunOffEnd(checked)) {
+    diagnostics_.Warning(function.loc, "'$0' can end with no 'return', and then gives zero",
+                         function.name->text);
+  }
 }
 
 Checker::Context Checker::InNewScope() {
@@ -291,6 +302,8 @@ Node* Checker::CheckReturn(Stmt& stmt) {
     return Fail(value->loc, "the function returns 'void', so 'return' takes no value");
   } else {
     value = Coerce(value, body.result);
+    if (body.function->info->returns_place && !CurrentUnit().is_core)
+      RequireWritable(value, "return a reference to this");
   }
   return NewNode(NodeKind::kReturn, stmt.loc, Void(), {value});
 }

@@ -85,6 +85,9 @@ std::optional<Extent> Checker::ExtentOf(Type type) {
     case Builtin::kPointer:
       extent = Extent{8, 8};
       break;
+    case Builtin::kDescriptor:
+      extent = Extent{8, 4};
+      break;
     case Builtin::kAtomic:
       extent = ExtentOf(type->args[0]);
       break;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/check/checker.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
@@ -21,11 +22,20 @@ Args Checker::Join(Args outer, std::span<const Term* const> own) {
 
 const Term* Checker::Substitute(const Term* term, Args args, int pack_index) {
   if (!term->is_dependent) return term;
+  CountWork<"substitutions">();
   switch (term->kind) {
     case TermKind::kParameter:
       return term->value < std::ssize(args->args) ? args->args[term->value] : term;
     case TermKind::kExpand:
       return SubstituteExpansion(term, args);
+    case TermKind::kPackBranch: {
+      // The side that is not taken may make no sense, or never end.
+      const Term* pack = Substitute(term->args[0], args, pack_index);
+      if (!pack->Is(TermKind::kPack)) break;
+      if (pack->args.empty()) return Substitute(term->args[1], args, pack_index);
+      if (IsKnownNonEmpty(pack)) return Substitute(term->args[2], args, pack_index);
+      break;
+    }
     case TermKind::kEach: {
       const Term* pack = Substitute(term->args[0], args);
       if (!pack->Is(TermKind::kPack) || pack_index < 0) return terms_.Each(pack);
@@ -50,6 +60,13 @@ const Term* Checker::Substitute(const Term* term, Args args, int pack_index) {
   if (is_remembered && provisional_uses_ == provisional_before && open_facets_.empty())
     substitutions_[key] = result;
   return result;
+}
+
+const Term* Checker::Open(const Term* term, Type dynamic, Type real) {
+  Terms parts;
+  for (const Term* part : term->args) parts.push_back(Open(part, dynamic, real));
+  if (term->Is(TermKind::kMember) && term->args.back() == dynamic) parts.back() = real;
+  return std::ranges::equal(parts, term->args) ? term : Rebuild(term, parts);
 }
 
 const Term* Checker::SubstituteExpansion(const Term* expansion, Args args) {
@@ -86,6 +103,9 @@ const Term* Checker::Rebuild(const Term* term, std::span<const Term* const> args
       return terms_.Operate(OperationOf(*term), Terms(args.begin(), args.end()));
     case TermKind::kPack:
       return terms_.Pack(args);
+    case TermKind::kPackEnd:
+    case TermKind::kPackRest:
+      return terms_.Split(term->kind, args[0], term->value != 0);
     case TermKind::kCountOf:
       return terms_.CountOf(args[0]);
     case TermKind::kSizeOf:

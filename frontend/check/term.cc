@@ -93,6 +93,25 @@ const Term* TermStore::CountOf(const Term* pack) {
   return count;
 }
 
+const Term* TermStore::Split(TermKind kind, const Term* pack, bool is_last) {
+  if (pack->has_error) return error_;
+  const bool is_end = kind == TermKind::kPackEnd;
+  if (pack->Is(TermKind::kPack)) {
+    const std::span<const Term* const> all = pack->args;
+    if (all.empty()) return is_end ? error_ : pack;
+    const Term* end = is_last ? all.back() : all.front();
+    if (!end->is_pack()) return is_end ? end : Pack(all.subspan(is_last ? 0 : 1, all.size() - 1));
+  }
+  // The type of a pack of values is one type, repeated.
+  if (pack->Is(TermKind::kExpand)) {
+    Terms packs;
+    CollectPacks(pack->args[0], packs);
+    if (packs.empty())
+      return is_end ? pack->args[0] : Expand(pack->args[0], Split(kind, pack->args[1], is_last));
+  }
+  return Make(kind, nullptr, {&pack, 1}, is_last ? 1 : 0);
+}
+
 const Term* TermStore::Operate(Operation operation, Terms operands) {
   const auto [op, from, to] = operation;
   if (std::ranges::any_of(operands, &Term::has_error)) return error_;
@@ -133,6 +152,10 @@ void CollectPacks(const Term* pattern, Terms& packs) {
   if (pattern->Is(TermKind::kEach)) return packs.push_back(pattern->args[0]);
   if (pattern->Is(TermKind::kExpand) || !pattern->is_dependent) return;
   for (const Term* arg : pattern->args) CollectPacks(arg, packs);
+}
+
+bool IsKnownNonEmpty(const Term* pack) {
+  return pack->Is(TermKind::kPack) && !std::ranges::all_of(pack->args, &Term::is_pack);
 }
 
 bool HasKnownLength(const Term* pack) {

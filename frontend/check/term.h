@@ -27,9 +27,10 @@ enum class Builtin : uint8_t {
   kString,
   kNoneLiteral,
   kNullLiteral,
-  // Resources.
-  kBlock,   // ConstantBuffer<T>, ParameterBlock<T>
-  kBuffer,  // Structured and typed, <T>
+  kDescriptor,  // <T>; two words that a kernel may not use
+                // Resources.
+  kBlock,       // ConstantBuffer<T>, ParameterBlock<T>
+  kBuffer,      // Structured and typed, <T>
   kRawBuffer,
   kTexture,  // <texel, dimensions (4 for a cube), arrayed, writable>
   kSampler,  // <compares>
@@ -54,9 +55,12 @@ enum class TermKind : uint8_t {
   kAlignOf,
   kCountOf,
   kPack,
-  kExpand,  // A pattern, and a pack that gives the length.
-  kEach,    // The current element of a pack.
-  kList,    // Generic arguments.
+  kExpand,      // A pattern, and a pack that gives the length.
+  kEach,        // The current element of a pack.
+  kPackEnd,     // The first element of a pack, or if `value` is 1 the last.
+  kPackRest,    // All the others.
+  kPackBranch,  // A pack, a type for when it is empty, and one for when it is not.
+  kList,        // Generic arguments.
 };
 
 // A type, or a value known at compile time. Terms are interned, so equal terms are equal pointers
@@ -67,11 +71,15 @@ struct Term {
   bool Is(DeclKind other) const { return kind == TermKind::kNominal && decl->kind == other; }
   // Stands for any number of types or values.
   bool is_pack() const {
-    return Is(TermKind::kPack) || Is(TermKind::kExpand) ||
+    return Is(TermKind::kPack) || Is(TermKind::kExpand) || Is(TermKind::kPackRest) ||
            (Is(TermKind::kParameter) && decl->Has(kPack));
   }
   bool is_plain_struct() const { return Is(DeclKind::kStruct) && Is(Builtin::kNone); }
   bool is_interface() const { return Is(DeclKind::kInterface) || Is(TermKind::kConjunction); }
+  bool is_unsupported() const { return Is(Builtin::kOpaque) || Is(Builtin::kDescriptor); }
+  bool is_group_pointer() const {
+    return Is(Builtin::kPointer) && args[2]->value == kGroupSharedSpace;
+  }
   bool is_unsized_array() const {
     return Is(Builtin::kArray) && args[1]->Is(TermKind::kConstant) && args[1]->value == kUnsized;
   }
@@ -124,6 +132,8 @@ class TermStore {
   const Term* Each(const Term* pack);
   const Term* Expand(const Term* pattern, const Term* pack);
   const Term* CountOf(const Term* pack);
+  // A TermKind::kPackEnd or kPackRest, or what that is once the end of the pack is known.
+  const Term* Split(TermKind kind, const Term* pack, bool is_last);
   // Folds constants, and puts sums and products in one form, so that `N + 1` equals `1 + N`.
   const Term* Operate(Operation operation, Terms operands);
 
@@ -148,5 +158,6 @@ void CollectPacks(const Term* pattern, Terms& packs);
 
 // Whether `pack` is a list whose length is known.
 bool HasKnownLength(const Term* pack);
+bool IsKnownNonEmpty(const Term* pack);
 
 }  // namespace argot::frontend

@@ -42,8 +42,12 @@ void Checker::ValidateDecl(Decl& decl) {
   const Within within(*this, decl);
   ValidateAttributes(decl);
   BoundsOf(decl);
-  for (Decl* parameter : decl.generics) {
+  for (bool follows_pack = false; Decl* parameter : decl.generics) {
     ValidateUniqueness(*parameter);
+    if (follows_pack && !parameter->Has(kPack))
+      diagnostics_.Error(parameter->loc,
+                         "only another pack can follow a pack among generic parameters");
+    follows_pack = parameter->Has(kPack);
     for (const Bound& bound :
          parameter->value != nullptr ? BoundsOf(decl) : std::span<const Bound>()) {
       if (bound.kind != Constraint::Kind::kConforms || bound.subject != ParameterTerm(*parameter) ||
@@ -148,7 +152,8 @@ void Checker::ValidateType(Decl& decl) {
     }
     ValidateDecl(*member);
   }
-  if (!decl.Is(DeclKind::kInterface) && !decl.Has(kExtern) && !decl.bases.empty())
+  if (!decl.Is(DeclKind::kInterface) && !decl.Has(kExtern) && !decl.bases.empty() &&
+      &Definition(decl) == &decl)
     CheckConformances(decl);
 }
 
@@ -220,9 +225,9 @@ void Checker::ValidateUniqueness(Decl& decl) {
   }
   // Each need only be compared with its neighbour, which is compared with the next.
   Decl* other = decl.info->previous;
-  while (other != nullptr && other->info->unit != decl.info->unit) other = other->info->previous;
-  if (other != nullptr && !(IsOverloadable(decl) && IsOverloadable(*other)) && !decl.Has(kExtern) &&
-      !other->Has(kExtern))
+  if (other != nullptr && other->info->unit == decl.info->unit &&
+      !(IsOverloadable(decl) && IsOverloadable(*other)) && !decl.Has(kExtern) &&
+      !other->Has(kExtern) && &Definition(decl) != &Definition(*other))
     clash = other;
   if (clash == nullptr) return;
   diagnostics_

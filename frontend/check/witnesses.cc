@@ -28,10 +28,9 @@ constexpr Found kNoWitness = {nullptr, nullptr};
 Found Checker::Witness(Decl& requirement, Args args) {
   Decl& interface = *ContainerOf(requirement);
   const size_t count = interface.info->all_generics.size();
-  const std::span<const Facet> facets = FacetsOf(args->args[count - 1]);
-  const auto facet = std::ranges::find(
-      facets, terms_.Nominal(&interface, args->args.first(count - 1)), &Facet::type);
-  if (facet == facets.end() || facet->origin == nullptr) return {&requirement, args};
+  const Facet* facet =
+      FacetsOf(args->args[count - 1]).Find(terms_.Nominal(&interface, args->args.first(count - 1)));
+  if (facet == nullptr || facet->origin == nullptr) return {&requirement, args};
   const Found witness = WitnessIn(*facet->origin, facet->declared, requirement);
   if (witness.decl == nullptr) return witness;
   return {witness.decl,
@@ -222,8 +221,13 @@ Node* Checker::ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& 
   }
   if (value->Is(NodeKind::kCall)) {
     const auto writes = [](const Decl* parameter) { return parameter->Has(kOut); };
-    if (std::ranges::count_if(value->decl->parameters, writes) !=
-        std::ranges::count_if(requirement.parameters, writes)) {
+    // What is `inout` may be only read.
+    const auto must_write = [](const Decl* parameter) {
+      return parameter->Has(kOut) && !parameter->Has(kIn);
+    };
+    const auto written = std::ranges::count_if(value->decl->parameters, writes);
+    if (written > std::ranges::count_if(requirement.parameters, writes) ||
+        written < std::ranges::count_if(requirement.parameters, must_write)) {
       return Fail(loc, "its parameters differ in 'out' or 'inout'");
     }
     if (const Type thrown = ThrownBy(*value->decl)) {
@@ -257,14 +261,13 @@ void Checker::FailWitness(Decl& origin, const Found& requirement, const FoundLis
 void Checker::CheckConformances(Decl& origin) {
   const Within within(*this, {origin.info->members, &origin});
   const Type self = SelfType(origin);
-  std::vector<Facet> claimed;
+  FacetList claimed;
   AddBases(self, origin, Identity(&origin), claimed);
   for (const Facet& facet : claimed) {
     if (facet.origin != &origin || !facet.decl->Is(DeclKind::kInterface)) continue;
     // An inherited interface that the type conforms to some other way needs nothing more.
-    const std::span<const Facet> all = FacetsOf(self);
-    if (const auto chosen = std::ranges::find(all, facet.type, &Facet::type);
-        chosen != all.end() && chosen->origin != &origin)
+    if (const Facet* chosen = FacetsOf(self).Find(facet.type);
+        chosen != nullptr && chosen->origin != &origin)
       continue;
     for (Decl* member : facet.decl->members) {
       if (!IsRequirement(*member)) continue;

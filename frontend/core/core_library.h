@@ -18,8 +18,7 @@ class CoreLibrary : public CoreSource {
 
   std::vector<Decl*> Take(Name name) override;
   bool DeclaresType(Name name) const;
-  // Every name, for the test that checks the whole library.
-  std::vector<std::string_view> Names() const;
+  std::vector<std::string_view> Names() const override;
 
  private:
   struct Entry {

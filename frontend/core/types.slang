@@ -163,6 +163,8 @@ struct Std430DataLayout : IBufferDataLayout {}
 struct Ptr<T, let access : Access = Access.ReadWrite, let space : AddressSpace = AddressSpace.Device, L = DefaultDataLayout> : IDefaultInitializable {}
 
 typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<T, Access.Immutable, space>;
+// As a function's result, the place that it returns.
+typealias Ref<T> = T;
 typealias LayoutPtr<T, L> = Ptr<T, Access.ReadWrite, AddressSpace.Device, L>;
 
 T loadAligned<let alignment : int, T, let access : Access>(Ptr<T, access> pointer) { return *pointer; }
@@ -243,6 +245,7 @@ struct DifferentialPair<T : IDifferentiable> : IDifferentiable
 DifferentialPair<T> diffPair<T : IDifferentiable>(T primal) { return DifferentialPair<T>(primal); }
 DifferentialPair<T> diffPair<T : IDifferentiable>(T primal, T.Differential d) { return DifferentialPair<T>(primal, d); }
 void updatePrimal<T : IDifferentiable>(inout DifferentialPair<T> pair, T primal) { pair.p = primal; }
+void updatePair<T : IDifferentiable>(inout DifferentialPair<T> pair, T primal, T.Differential d) { pair = DifferentialPair<T>(primal, d); }
 void updateDiff<T : IDifferentiable>(inout DifferentialPair<T> pair, T.Differential d) { pair.d = d; }
 [__intrinsic("identity")] T detach<T>(T value);
 
@@ -259,9 +262,14 @@ struct __Positions<T, each U> {}
 
 [__intrinsic("static_assert")] void static_assert(bool condition, String message = "");
 [__unsupported] void printf<each T>(String format, expand each T arguments);
-[__unsupported] void abort();
-[__unsupported] T createDynamicObject<T, U>(uint type, U value);
+[__intrinsic("dynamic_object")] T createDynamicObject<T, U>(uint type, U value);
+T createDynamicObject<T>(uint type) { return createDynamicObject<T, uint>(type, 0); }
 void unused<T>(inout T value) {}
 void unmodified<T>(out T value) {}
 [__intrinsic("identity")] T NonUniformResourceIndex<T>(T index);
 [__intrinsic("identity")] T nonuniform<T>(T value);
+[__intrinsic("identity")] T asDynamicUniform<T>(T value);
+
+T __realCast<T : __BuiltinRealType, U : __BuiltinRealType>(U value) { return T(value); }
+T __intCast<T : __BuiltinType, U : __BuiltinType>(U value) { return T(value); }
+T floatCast<T : __BuiltinFloatingPointType, U : __BuiltinFloatingPointType>(U value) { return T(value); }

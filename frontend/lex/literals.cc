@@ -1,5 +1,6 @@
 #include "frontend/lex/literals.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -19,11 +20,16 @@ using ir::TypeKind;
 // The double nearest to `text` may lie exactly between two floats when `text` does not. Moving it
 // one step toward the correctly rounded float makes the later conversion right.
 double AvoidDoubleRounding(double value, std::string_view text, absl::chars_format format) {
+  // Halfway between two floats, the 29 bits that a float lacks are a one and zeros; more are zero
+  // where the float is subnormal.
+  constexpr uint64_t kBelowHalfway = (uint64_t{1} << 28) - 1;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  if ((bits & kBelowHalfway) != 0 || std::abs(value) > std::numeric_limits<float>::max() ||
+      static_cast<float>(value) == value)
+    return value;
   float rounded = 0;
   absl::from_chars(text.data(), text.data() + text.size(), rounded, format);
-  const bool is_in_range = std::abs(value) <= std::numeric_limits<float>::max();
-  return !is_in_range || static_cast<float>(value) == rounded ? value
-                                                              : std::nextafter(value, rounded);
+  return static_cast<float>(value) == rounded ? value : std::nextafter(value, rounded);
 }
 
 std::optional<Number> ReadFloat(const Token& token, bool is_hex, Diagnostics& diagnostics) {
@@ -36,7 +42,7 @@ std::optional<Number> ReadFloat(const Token& token, bool is_hex, Diagnostics& di
       absl::ConsumePrefix(&rest, "#INF") || (error == std::errc::result_out_of_range && value > 1);
   if (is_infinite) value = std::numeric_limits<double>::infinity();
 
-  const std::string suffix = absl::AsciiStrToLower(rest);
+  const std::string suffix = rest.empty() ? std::string() : absl::AsciiStrToLower(rest);
   TypeKind kind = TypeKind::kF32;
   if (suffix == "h" || suffix == "hf" || suffix == "fh") {
     kind = TypeKind::kF16;
@@ -111,9 +117,12 @@ std::optional<Number> ReadCharacter(const Token& token, Diagnostics& diagnostics
 
 std::optional<Number> ReadNumber(const Token& token, Diagnostics& diagnostics, bool is_negated) {
   if (token.Is(Tok::kCharacter)) return ReadCharacter(token, diagnostics);
-  const bool is_hex = absl::StartsWithIgnoreCase(token.text, "0x");
-  const bool is_float =
-      token.text.find_first_of(is_hex ? ".pP" : ".eEfFhH") != std::string_view::npos;
+  const std::string_view text = token.text;
+  const bool is_hex = text.size() > 1 && text[0] == '0' && (text[1] | 0x20) == 'x';
+  const bool is_float = std::ranges::any_of(text, [&](char c) {
+    const char lower = static_cast<char>(c | 0x20);
+    return c == '.' || (is_hex ? lower == 'p' : lower == 'e' || lower == 'f' || lower == 'h');
+  });
   return is_float ? ReadFloat(token, is_hex, diagnostics)
                   : ReadInteger(token, is_negated, diagnostics);
 }

@@ -17,6 +17,13 @@ enum class Keyword : uint8_t {
 #undef ARGOT_KEYWORD
 };
 
+// These look like calls, and may give a type.
+constexpr bool IsPackOperator(Keyword keyword) {
+  return keyword == Keyword::kFirst || keyword == Keyword::kLast ||
+         keyword == Keyword::kTrimFirst || keyword == Keyword::kTrimLast ||
+         keyword == Keyword::kPackBranch;
+}
+
 struct NameInfo {
   std::string text;
   Keyword keyword = Keyword::kNone;

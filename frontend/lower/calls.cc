@@ -8,13 +8,6 @@ namespace argot::frontend {
 
 namespace {
 
-// The variable, global or parameter that `pointer` points into.
-ir::Value RootOf(const ir::Builder& builder, ir::Value pointer) {
-  while (builder.IsOp(pointer, ir::Op::kFieldPtr) || builder.IsOp(pointer, ir::Op::kElementPtr))
-    pointer = builder.function().operand(pointer.inst(), 0);
-  return pointer;
-}
-
 // Whether the callee could reach the memory of `input` some other way too, and so tell a pointer
 // from the copy that `out` and `inout` promise. Memory that invocations share is passed in place.
 bool IsAliased(const ir::Builder& builder, const Place& input, const Places& inputs) {
@@ -47,19 +40,39 @@ Places FunctionLowering::Inputs(const Node& node, std::span<Decl* const> declare
 Place FunctionLowering::Call(const Node& node) {
   Decl& callee = *node.decl;
   if (callee.info->intrinsic == "static_assert") return StaticAssert(node);
-  const Places inputs = Inputs(node, InputsOf(callee));
+  const auto declared = InputsOf(callee);
+  const Places inputs = Inputs(node, declared);
   Locate(node);
   const Args args = checker_.Substitute(node.term, args_, pack_index_);
-  if (checker_.ThrownBy(callee) != nullptr)
-    return Invoke(callee, args, inputs, program_.ResultOf(callee, args));
+  const bool throws = checker_.ThrownBy(callee) != nullptr;
+  const Type result = throws ? program_.ResultOf(callee, args) : TypeOf(node);
+  if (inputs.size() > declared.size()) {
+    const Type holder = TypeOf(*node.operands.back());
+    if (std::ranges::count(args->args, holder) == 0)
+      return InvokeOnHolder(callee, args, inputs, holder, result);
+  }
+  if (throws) return Invoke(callee, args, inputs, result);
   const bool is_lifted = callee.info->is_elementwise && (node.is_lifted || lanes_ > 1);
   for (const Place& input : is_lifted ? inputs : Places()) {
     const Shape shape = checker_.ShapeOf(input.type).value_or(Shape{});
-    if (shape.rows != nullptr) return InvokeByRow(callee, args, inputs, TypeOf(node), shape);
-    if (shape.columns != nullptr)
-      return Invoke(callee, args, inputs, TypeOf(node), shape.columns->value);
+    if (shape.rows != nullptr) return InvokeByRow(callee, args, inputs, result, shape);
+    if (shape.columns != nullptr) return Invoke(callee, args, inputs, result, shape.columns->value);
   }
-  return Invoke(callee, args, inputs, TypeOf(node));
+  return Invoke(callee, args, inputs, result);
+}
+
+// `object.Type.method()`, where the last input, an interface-typed `holder`, decides the type.
+Place FunctionLowering::InvokeOnHolder(Decl& callee, Args args, Places inputs, Type holder,
+                                       Type result) {
+  const Place object = inputs.back();
+  inputs.pop_back();
+  const auto invoke_at = [&](Type real) {
+    return Invoke(callee, checker_.Open(args, holder, real), inputs, result);
+  };
+  if (!object.type->is_dynamic()) return invoke_at(object.type);
+  return Of(Dispatch(Load(object), holder, result,
+                     [&](Type real) { return Load(invoke_at(real), result); }),
+            result);
 }
 
 Place FunctionLowering::InvokeByRow(Decl& callee, Args args, const Places& inputs, Type result,
@@ -123,9 +136,31 @@ Place FunctionLowering::Invoke(Decl& callee, Args args, const Places& inputs, Ty
                                          callee.name->text)
                       : absl::Substitute("'$0' is declared, but has no body", callee.name->text));
   }
+  if (definition.info->returns_place) return ReturnedPlace(definition, found.args, inputs, result);
   const Place outcome = InvokeDefinition(definition, found.args, inputs, lanes);
   return result->is_dynamic() && !outcome.type->is_dynamic() ? outcome
                                                              : Of(Load(outcome, result), result);
+}
+
+// A pointer or an address, as `passed` then says: of `input` if `is_direct` allows, or of a `copy`.
+ir::Value FunctionLowering::PassReference(const Decl& parameter, const Place& input, bool is_direct,
+                                          Instance::Input& passed, std::optional<Place>& copy) {
+  const bool needs_address = discoveries_.addressed.contains(&parameter);
+  const auto pass = [&](const Place& place) {
+    passed.is_address = needs_address || place.is_address();
+    const Value value = passed.is_address ? Address(place) : PointerTo(place);
+    if (!value || !passed.is_address) {
+      if (value) passed.space = SpaceOf(value);
+      return value;
+    }
+    const bool is_marked = IsInVariable(place) && place.kind != Place::Kind::kAnywhere;
+    passed.space = is_marked ? ir::AddressSpace::kGroup : ir::AddressSpace::kDevice;
+    return value;
+  };
+  if (const Value value = is_direct ? pass(input) : Value()) return value;
+  copy = Variable(parameter, passed.type);
+  if (parameter.Has(kIn)) Store(*copy, Load(input, passed.type));
+  return pass(*copy);
 }
 
 Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& inputs,
@@ -148,16 +183,13 @@ Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& 
     const bool is_same =
         Ir(input.type) == Ir(type) && input.type->is_dynamic() == type->is_dynamic();
     const bool is_by_reference = parameter == callee.info->self || parameter->Has(kRef);
-    Value pointer =
-        is_same && (is_by_reference || !IsAliased(b_, input, inputs)) ? PointerTo(input) : Value();
-    if (!pointer) {
-      const Place copy = Temporary(type);
-      if (parameter->Has(kIn)) Store(copy, Load(input, type));
-      if (!parameter->Has(kLet)) write_backs.emplace_back(View(input, type), copy);
-      pointer = copy.value;
-    }
-    instance.inputs.push_back({type, module_.types[b_.TypeOf(pointer)].space});
-    values.push_back(pointer);
+    std::optional<Place> copy;
+    values.push_back(
+        PassReference(*parameter, input,
+                      is_same && (is_by_reference || discoveries_.addressed.contains(parameter) ||
+                                  !IsAliased(b_, input, inputs)),
+                      instance.inputs.emplace_back(type), copy));
+    if (copy && !parameter->Has(kLet)) write_backs.emplace_back(View(input, type), *copy);
   }
   const Type result = program_.ResultOf(callee, args, lanes);
   const Value value = b_.Call(program_.Request(instance, Here()), values);

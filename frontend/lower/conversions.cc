@@ -1,4 +1,4 @@
-// Changing a value's type: among numbers, and into and out of interface-typed values.
+// Changing a value's type.
 
 #include "frontend/lower/function_lowering.h"
 #include "frontend/lower/words.h"
@@ -55,6 +55,8 @@ ir::Value FunctionLowering::Convert(Value value, Type from, Type to) {
   if (to->Is(Builtin::kVoid) || from->Is(Builtin::kNoneLiteral)) return Zero(to);
   const bool is_address_cast = (from->Is(Builtin::kPointer) && to->Is(Builtin::kVector)) ||
                                (from->Is(Builtin::kVector) && to->Is(Builtin::kPointer));
+  if (from->is_group_pointer() && to->Is(Builtin::kPointer) && !to->is_group_pointer())
+    discoveries_.Learn(discoveries_.mixes_addresses);
   if (is_address_cast) return Reinterpret(Of(value, from), to, true);
   from = types_.Underlying(from);
   to = types_.Underlying(to);
@@ -84,69 +86,6 @@ ir::Value FunctionLowering::Convert(Value value, Type from, Type to) {
                        is_array ? to->args[0] : types_.PartsOf(to)[i]);
   }
   return b_.Construct(result, parts);
-}
-
-ir::Value FunctionLowering::Pack(Value value, Type member, Type dynamic) {
-  const Union* layout = types_.Admit(dynamic, member, Here());
-  const ir::TypeId type = Ir(dynamic);
-  if (layout == nullptr || module_.types.PartCount(type) == 0) return module_.Zero(type);
-  const uint32_t field = layout->field_of.at(member);
-  if (field == Union::kWords) {
-    const ir::TypeId words = module_.types.PartType(type, field);
-    value = b_.Construct(words, ToWords(b_, value, module_.types[words].count));
-  }
-  return b_.Insert(b_.Insert(module_.Zero(type), Union::kTag, module_.U32(types_.TagOf(member))),
-                   field, value);
-}
-
-ir::Value FunctionLowering::Unpack(Value value, Type dynamic, Type member) {
-  const Union& layout = types_.UnionOf(dynamic, Here());
-  const auto field = layout.field_of.find(member);
-  if (field == layout.field_of.end() || module_.types.PartCount(Ir(dynamic)) == 0)
-    return Zero(member);  // No value can be one.
-  const Value held = b_.Extract(value, field->second);
-  if (field->second != Union::kWords) return held;
-  ir::Values words((module_.types[Ir(member)].size + 3) / 4);
-  for (uint32_t i = 0; i < words.size(); ++i) words[i] = b_.Extract(held, i);
-  return FromWords(b_, Ir(member), words);
-}
-
-// Runs `each` for the type that `value` really has.
-ir::Value FunctionLowering::Dispatch(Value value, Type dynamic, Type result,
-                                     absl::FunctionRef<Value(Type)> each) {
-  const std::vector<Type>& members = types_.UnionOf(dynamic, Here()).members;
-  if (members.empty() || module_.types.PartCount(Ir(dynamic)) == 0) return Zero(result);
-  if (members.size() == 1) return each(members[0]);
-  const ir::InstId choice = b_.Switch(b_.Extract(value, Union::kTag));
-  for (const Type member : members) {
-    const ir::BlockId block = b_.function().AddBlockTo(choice);
-    if (member != members.back()) b_.function()[block].cases = {module_.U32(types_.TagOf(member))};
-    const ir::InBlock inside(b_, block);
-    const Value outcome = each(member);
-    b_.Exit(choice, {&outcome, 1});
-  }
-  return b_.function().AddResult(choice, Ir(result));
-}
-
-ir::Value FunctionLowering::TypeTest(const Node& node) {
-  const Type result = TypeOf(node);
-  const Type wanted = Concrete(node.term->args[1]);
-  const Place subject = node.operands.empty() ? Of({}, Concrete(node.term->args[0]))
-                                              : Snapshot(Evaluate(*node.operands[0]));
-  Locate(node);
-  const auto outcome = [&](Type actual, absl::FunctionRef<Value()> read) -> Value {
-    const bool holds =
-        actual == wanted || (wanted->is_interface() && checker_.Conforms(actual, wanted));
-    if (node.Is(NodeKind::kIs)) return module_.Bool(holds);
-    return holds ? b_.Construct(Ir(result),
-                                ir::Values{Convert(read(), actual, wanted), module_.Bool(true)})
-                 : Zero(result);
-  };
-  if (node.operands.empty() || !subject.type->is_dynamic() || subject.type == wanted)
-    return outcome(subject.type, [&] { return Load(subject); });
-  return Dispatch(subject.value, subject.type, result, [&](Type member) {
-    return outcome(member, [&] { return Load(subject, member); });
-  });
 }
 
 }  // namespace argot::frontend

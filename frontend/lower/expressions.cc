@@ -5,6 +5,7 @@
 #include "frontend/lex/operators.h"
 #include "frontend/lower/function_lowering.h"
 #include "support/check.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
@@ -20,6 +21,7 @@ uint32_t HashOf(std::string_view text) {
 }  // namespace
 
 Place FunctionLowering::Evaluate(const Node& node) {
+  CountWork<"lowered expressions">();
   const Type type = TypeOf(node);
   switch (node.kind) {
     case NodeKind::kVariable:
@@ -46,6 +48,10 @@ Place FunctionLowering::Evaluate(const Node& node) {
       const Place pack = Evaluate(*node.operands[0]);
       pack_index_ = index;
       return Part(pack, index, type);
+    }
+    case NodeKind::kPackEnd: {
+      const Place pack = Evaluate(*node.operands[0]);
+      return Part(pack, node.bits != 0 ? types_.PartsOf(pack.type).size() - 1 : 0, type);
     }
     case NodeKind::kComma:
       Statement(node.operands[0]);
@@ -149,6 +155,13 @@ ir::Value FunctionLowering::Compute(const Node& node) {
     case NodeKind::kIs:
     case NodeKind::kAs:
       return TypeTest(node);
+    case NodeKind::kPackRest: {
+      const Value pack = Lower(*node.operands[0]);
+      ir::Values parts(types_.PartsOf(type).size());
+      for (uint32_t i = 0; i < parts.size(); ++i)
+        parts[i] = b_.Extract(pack, node.bits != 0 ? i : i + 1);
+      return b_.Construct(Ir(type), parts);
+    }
     case NodeKind::kClosure:
     case NodeKind::kPack:
     case NodeKind::kExpand: {

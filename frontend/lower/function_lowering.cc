@@ -30,6 +30,7 @@ FunctionLowering::FunctionLowering(Program& program, ir::Function& function, Arg
       checker_(program.checker()),
       module_(program.module()),
       types_(program.types()),
+      discoveries_(program.discoveries()),
       b_(module_, function),
       args_(args),
       use_(use) {}
@@ -47,11 +48,7 @@ void FunctionLowering::Locate(const Node& node) {
 
 Place FunctionLowering::Refuse(Type type, std::string_view message) {
   program_.diagnostics().Error(Here(), "$0", message);
-  // So that a type which is refused too adds no second error.
-  Diagnostics kept = std::exchange(program_.diagnostics(), {});
-  const Value zero = Zero(type);
-  program_.diagnostics() = std::move(kept);
-  return Of(zero, type);
+  return Of(Zero(type), type);
 }
 
 Place FunctionLowering::Unsupported(Type type, std::string_view what) {
@@ -68,16 +65,20 @@ void FunctionLowering::LowerBody(const Instance& instance) {
 
   for (size_t i = 0; Decl* input : InputsOf(decl)) {
     const Value value = b_.function().params()[i];
-    const Type type = instance.inputs[i++].type;
-    input->Has(kOut) ? void(locals_.insert_or_assign(input, At(value, type)))
-                     : Bind(*input, Of(value, type));
+    const auto [type, space, is_address] = instance.inputs[i++];
+    if (!input->Has(kOut)) {
+      Bind(*input, Of(value, type));
+    } else {
+      Name(*input, is_address ? AtAddress(value, type, space == ir::AddressSpace::kDevice)
+                              : At(value, type));
+    }
   }
   if (decl.Is(DeclKind::kConstructor)) {
     const Type type = Concrete(checker_.TypeOf(decl));
     const Node* defaults = checker_.FieldDefaultsOf(type);
-    const Place self = Temporary(type);
+    const Place self = Variable(*decl.info->self, type);
     Store(self, defaults != nullptr ? Lower(*defaults) : Zero(type));
-    locals_.insert_or_assign(decl.info->self, self);
+    Name(*decl.info->self, self);
   } else if (const Decl* closure = ContainerOf(decl);
              closure != nullptr && closure->info->is_closure) {
     const Place self = locals_.at(decl.info->self);

@@ -24,14 +24,18 @@ struct Place {
     kPointer,    // `value`
     kParameter,  // `parameter`, a struct with resources in it
     kRaw,        // In the raw buffer `base`, at the byte offset `value`.
-    // The rest are read by reading all of `base`, and written by writing it back.
-    kPart,     // `index`
-    kElement,  // `value` is the index.
-    kSwizzle,  // `node`
-    kBits,     // `index` is the shift, and `width` the width.
-    kView,     // `base`, converted.
-    kAccess,   // `node` is a property or subscript, and `operands` its inputs.
+    kMarked,     // At the address `value`, which is that of one of the AddressedVariables.
+    kAnywhere,   // The same, or in device memory.
+                 // The rest are read by reading all of `base`, and written by writing it back.
+    kPart,       // `index`
+    kElement,    // `value` is the index.
+    kSwizzle,    // `node`
+    kBits,       // `index` is the shift, and `width` the width.
+    kView,       // `base`, converted.
+    kAccess,     // `node` is a property or subscript, and `operands` its inputs.
   };
+
+  bool is_address() const { return kind == Kind::kMarked || kind == Kind::kAnywhere; }
 
   Kind kind;
   Type type;
@@ -81,6 +85,7 @@ class FunctionLowering {
   void Declare(const Node& node);
   void DeclareStatic(Decl& variable, const Node* initializer);
   void Bind(Decl& variable, const Place& initial);
+  void Name(const Decl& variable, const Place& place);
   void If(const Node& node);
   void Loop(const Node& node);
   void Switch(const Node& node);
@@ -124,6 +129,7 @@ class FunctionLowering {
   Place Component(const Place& whole, uint32_t index, Type type);
   Place Access(const Node& node);
   Place Reference(const Place& access, Decl& accessor);
+  Place ReturnedPlace(Decl& callee, Args args, std::span<const Place> inputs, Type result);
   Place View(const Place& place, Type type) {
     return place.type == type ? place : Inside(Place::Kind::kView, type, place);
   }
@@ -135,6 +141,20 @@ class FunctionLowering {
   Value LoadRaw(Value buffer, Value offset, ir::TypeId type);
   void StoreRaw(Value buffer, Value offset, Value value);
   Value PointerTo(const Place& place);
+
+  // pointers.cc
+  ir::AddressSpace SpaceOf(Value pointer) const { return module_.types[b_.TypeOf(pointer)].space; }
+  Place AtAddress(Value address, Type type, bool may_be_device);
+  Place InDevice(Value address, Type type);
+  Place Pointee(const Place& whole, Value index, Type type);
+  Value ByAddress(const Place& place, ir::TypeId result, absl::FunctionRef<Value()> marked,
+                  absl::FunctionRef<Value(const Place&)> in_device);
+  Value AtomicAtAddress(ir::Op op, const Place& target, std::span<const Value> operands,
+                        uint32_t order);
+  Place Addressable(const Decl& variable, Type type);
+  Place Variable(const Decl& variable, Type type);
+  Value Address(const Place& place);
+  bool IsInVariable(const Place& place) const;
   Value AddressOf(const Node& node);
 
   // conversions.cc
@@ -142,17 +162,23 @@ class FunctionLowering {
   Value ConvertNumbers(Value value, Shape from, Shape to, ir::TypeId result);
   ir::Values Components(Value value);
   Value FromComponents(ir::TypeId type, std::span<const Value> components);
+
+  // dynamic.cc
   Value Pack(Value value, Type member, Type dynamic);
   Value Unpack(Value value, Type dynamic, Type member);
   Value Dispatch(Value value, Type dynamic, Type result, absl::FunctionRef<Value(Type)> each);
   Value TypeTest(const Node& node);
+  Value DynamicObject(const Place& tag, const Place& data, Type dynamic);
 
   // calls.cc
   Place Call(const Node& node);
   Places Inputs(const Node& node, std::span<Decl* const> declared);
   Place Invoke(Decl& callee, Args args, const Places& inputs, Type result, uint32_t lanes = 1);
   std::optional<Place> InvokeOpened(Decl& callee, Args args, const Places& inputs, Type result);
+  Place InvokeOnHolder(Decl& callee, Args args, Places inputs, Type holder, Type result);
   Place InvokeByRow(Decl& callee, Args args, const Places& inputs, Type result, Shape shape);
+  Value PassReference(const Decl& parameter, const Place& input, bool is_direct,
+                      Instance::Input& passed, std::optional<Place>& copy);
   Place InvokeDefinition(Decl& callee, Args args, const Places& inputs, uint32_t lanes);
 
   // intrinsics.cc
@@ -168,6 +194,7 @@ class FunctionLowering {
   Checker& checker_;
   ir::Module& module_;
   TypeMap& types_;
+  Discoveries& discoveries_;
   ir::Builder b_;
   Args args_;
   SourceLoc use_;
@@ -175,9 +202,11 @@ class FunctionLowering {
   bool has_locations_ = true;
   uint32_t lanes_ = 1;
   int pack_index_ = -1;
+  int references_ = 0;  // How many calls that return a place are being lowered in place.
   const Place* current_ = nullptr;  // What the innermost assignment's place held.
   absl::flat_hash_map<const Decl*, Place> locals_;
   absl::flat_hash_map<const Decl*, Place> hoisted_;
+  absl::flat_hash_map<ir::InstId, const Decl*> roots_;  // The locals that are a `var` or a `param`.
   absl::flat_hash_map<const Node*, Target> targets_;
   std::vector<const Node*> defers_;
   std::deque<Place> places_;

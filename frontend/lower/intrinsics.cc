@@ -36,11 +36,12 @@ Place FunctionLowering::Intrinsic(Decl& callee, Args args, const Places& given, 
     return done(Opcode(*op, callee, inputs, type));
   if (name == "identity") return done(Load(inputs[0]));
   if (name == "zero") return done({});
+  if (name == "dynamic_object") return Of(DynamicObject(inputs[0], inputs[1], own), own);
   if (name == "bit_cast" || name == "reinterpret")
     return done(Reinterpret(inputs[0], type, name == "bit_cast"));
   if (name == "add_differentials") return done(AddDifferentials(Load(inputs[0]), Load(inputs[1])));
   if (name == "part")
-    return Part(inputs[0], callee.FindAttribute("__intrinsic")->arguments[1]->number.bits, type);
+    return Part(inputs[0], callee.FindAttribute("__intrinsic")->arguments[1]->bits, type);
   if (name == "count") {
     if (inputs[0].type->is_unsized_array())
       return Refuse(type, "the length of this array is not known here");
@@ -73,7 +74,7 @@ Place FunctionLowering::StaticAssert(const Node& call) {
 
 ir::Value FunctionLowering::Opcode(Op op, const Decl& callee, const Places& inputs, Type result) {
   const std::span<Expr*> arguments = callee.FindAttribute("__intrinsic")->arguments;
-  uint32_t immediate = arguments.size() > 1 ? arguments[1]->number.bits : 0;
+  uint32_t immediate = arguments.size() > 1 ? arguments[1]->bits : 0;
   const bool is_atomic = ir::IsAtomic(op);
   ir::Values operands;
   for (const Place& input : std::span(inputs).subspan(is_atomic ? 1 : 0))
@@ -117,6 +118,7 @@ ir::Value FunctionLowering::EachScalar(Value value, absl::FunctionRef<Value(Valu
 
 ir::Value FunctionLowering::Atomic(Op op, const Place& target, std::span<const Value> operands,
                                    uint32_t order) {
+  if (target.is_address()) return AtomicAtAddress(op, target, operands, order);
   const Value pointer = PointerTo(target);
   const ir::TypeId type = Ir(target.type);
   const ir::TypeKind kind = module_.types.kind(type);

@@ -8,7 +8,7 @@
 namespace argot::frontend {
 namespace {
 
-// Each round finds the types that the methods found in the last one put into interfaces.
+// Each round makes the Discoveries in the code that those of the last one led to.
 constexpr int kMaxRounds = 64;
 
 bool HasSystemValue(Checker& checker, Decl& variable, Args args) {
@@ -92,13 +92,24 @@ Type TypeFor(Checker& checker, const ir::TypeTable& types, ir::TypeId id) {
 
 std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
                                 Diagnostics& diagnostics) {
-  Conformers conformers;
+  Discoveries discoveries;
+  for (const bool is_numbered : {true, false}) {
+    for (const auto& [type, interface, tag] : request.conformances) {
+      if (tag.has_value() == is_numbered) discoveries.conformers[interface].Add(type, tag);
+    }
+  }
   for (int round = 0; round < kMaxRounds; ++round) {
     ir::Module module;
     Diagnostics of_round;
-    Program program(checker, module, conformers, of_round);
-    LowerRound(program, request);
-    if (std::exchange(conformers.has_grown, false) && !diagnostics.has_errors()) continue;
+    Program program(checker, module, discoveries, of_round);
+    try {
+      LowerRound(program, request);
+    } catch (const Refusal& refusal) {
+      // What was just refused may be of a type that is refused too.
+      if (!of_round.has_errors() || of_round.all().back().loc != refusal.loc)
+        of_round.Error(refusal.loc, "$0", refusal.message);
+    }
+    if (std::exchange(discoveries.has_grown, false) && !diagnostics.has_errors()) continue;
     // Many instances may share one mistake.
     absl::flat_hash_set<std::pair<uint32_t, std::string>> seen;
     for (const Diagnostic& diagnostic : of_round.all()) {
@@ -106,8 +117,9 @@ std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
     }
     return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(module));
   }
-  diagnostics.Error(request.entry_points[0].function->loc,
-                    "the program keeps putting new types into interface-typed values");
+  diagnostics.Error(
+      request.entry_points[0].function->loc,
+      "the program keeps putting new types into interfaces, or passing an address on");
   return std::nullopt;
 }
 
@@ -119,9 +131,9 @@ ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::stri
   instance.decl = checker.ResolveCoreCall(checker.names().Intern(name), types, instance.args);
   if (instance.decl == nullptr) return {};
   for (const Type type : types) instance.inputs.push_back({type});
-  Conformers conformers;
+  Discoveries discoveries;
   Diagnostics diagnostics;
-  Program program(checker, module, conformers, diagnostics);
+  Program program(checker, module, discoveries, diagnostics);
   const ir::FunctionId function = program.Request(instance, {});
   program.Drain();
   ARGOT_CHECK(!diagnostics.has_errors(), diagnostics.all()[0].message);

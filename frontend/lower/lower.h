@@ -17,10 +17,18 @@ struct EntryRequest {
   Args args;
 };
 
+// A type that the host, or `createDynamicObject`, may put into an interface.
+struct Conformance {
+  Type type;
+  Type interface;
+  std::optional<uint32_t> tag;
+};
+
 struct LowerRequest {
   std::vector<const Unit*> units;  // In the order in which their parameters take bindings.
   std::vector<EntryRequest> entry_points;
   std::span<const BindingShift> binding_shifts;
+  std::vector<Conformance> conformances = {};
 };
 
 // Instantiates what the entry points reach, each instance once, as IR with no generics.

@@ -52,8 +52,9 @@ void ReadRegister(const Attribute& attribute, Claim& claim) {
 bool Parameters::IsPlainData(Type type) {
   if (const auto [known, is_new] = is_plain_.try_emplace(type, true); !is_new) return known->second;
   const Type element = Innermost(type);
+  if (element->is_dynamic()) types_.Expose(element);
   const bool is_plain =
-      element->builtin < Builtin::kBlock && !element->is_dynamic() && !type->is_unsized_array() &&
+      element->builtin < Builtin::kBlock && !type->is_unsized_array() &&
       std::ranges::all_of(types_.PartsOf(element), [&](Type part) { return IsPlainData(part); });
   return is_plain_[type] = is_plain;
 }
@@ -204,7 +205,7 @@ Parameter Parameters::Split(Type type, ir::Field field, const Site& site, Block&
   }
   if (type->is_unsized_array() || !IsHandle(type->Is(Builtin::kArray) ? type->args[0] : type)) {
     // It keeps its binding, so that those after it agree with slangc's.
-    if (!type->is_dynamic()) claims_[site.claim].slots.emplace_back();
+    claims_[site.claim].slots.emplace_back();
     return {Parameter::Kind::kUnsupported, type};
   }
   const ir::GlobalId global = AddGlobal(ir::GlobalKind::kResource, site);

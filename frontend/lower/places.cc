@@ -1,6 +1,9 @@
 // Reaching into places, and reading and writing them.
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
+#include "frontend/check/flow.h"
 #include "frontend/lower/function_lowering.h"
 
 namespace argot::frontend {
@@ -39,6 +42,12 @@ Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
     return whole.kind == Kind::kValue ? Of(b_.Extract(whole.value, index), type)
                                       : At(b_.PartPtr(whole.value, index), type);
   }
+  if (whole.is_address()) {
+    const ir::TypeId id = Ir(whole.type);
+    const bool has_parts = ir::IsComposite(module_.types.kind(id));
+    return {whole.kind, type,
+            Advance(b_, whole.value, has_parts ? module_.types.PartOffset(id, index) : 0)};
+  }
   if (whole.kind == Kind::kParameter) {
     Place part = whole.parameter->parts.empty() ? Of(Zero(type), type)
                                                 : FromParameter(whole.parameter->parts[index]);
@@ -73,6 +82,7 @@ Place FunctionLowering::Element(const Place& whole, Value index, Type type) {
         b_.ElementPtr(whole.value, known ? module_.U32(std::min<uint64_t>(*known, last)) : index),
         type);
   }
+  if (whole.is_address()) return Pointee(whole, index, type);
   Place element = Inside(Kind::kElement, type, whole);
   element.value = index;
   return element;
@@ -90,40 +100,8 @@ Place FunctionLowering::Index(const Node& node) {
     return At(b_.BufferElement(whole.value, b_.Convert(is_wide ? ir::kU64 : ir::kU32, index)),
               type);
   }
-  if (!is_handle && !whole.type->is_unsized_array()) return Element(whole, index, type);
-
-  const bool is_device =
-      is_handle || (whole.kind == Kind::kPointer &&
-                    module_.types[b_.TypeOf(whole.value)].space == ir::AddressSpace::kDevice);
-  if (!is_device) return Refuse(type, "the length of this array is not known here");
-  if (is_handle && whole.type->args[2]->value == kGroupSharedSpace)
-    return Unsupported(type, "a pointer into groupshared memory");
-  const std::optional<Extent> extent = checker_.ExtentOf(type);
-  const Value stride = module_.Integer(
-      ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
-  const Value start = is_handle ? whole.value : b_.Emit(Op::kToAddress, ir::kU64, {whole.value});
-  const Value address =
-      b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride));
-  if (module_.types[Ir(type)].holds_resource) return Unsupported(type, "a pointer to a resource");
-  return At(b_.Emit(Op::kFromAddress, module_.types.Pointer(ir::AddressSpace::kDevice, Ir(type)),
-                    {address}),
-            type);
-}
-
-ir::Value FunctionLowering::AddressOf(const Node& node) {
-  const Type type = TypeOf(node);
-  const Place place = Evaluate(*node.operands[0]);
-  Locate(node);
-  const ir::AddressSpace space = place.kind == Kind::kPointer
-                                     ? module_.types[b_.TypeOf(place.value)].space
-                                     : ir::AddressSpace::kFunction;
-  if (space == ir::AddressSpace::kGroup)
-    return Unsupported(type, "a pointer into groupshared memory").value;
-  if (space != ir::AddressSpace::kDevice && space != ir::AddressSpace::kStorage) {
-    return Refuse(type, "only what is in a buffer or behind a pointer has an address").value;
-  }
-  return b_.IsOp(place.value, Op::kFromAddress) ? b_.function().operand(place.value.inst(), 0)
-                                                : b_.Emit(Op::kToAddress, ir::kU64, {place.value});
+  return is_handle || whole.type->is_unsized_array() ? Pointee(whole, index, type)
+                                                     : Element(whole, index, type);
 }
 
 // One index of a swizzle.
@@ -164,20 +142,40 @@ Place FunctionLowering::Access(const Node& node) {
   return referrer != nullptr && getter == nullptr ? Reference(access, *referrer) : access;
 }
 
-// No function can return a reference, so the one place that a `ref` accessor names is taken here.
 Place FunctionLowering::Reference(const Place& access, Decl& accessor) {
-  if (!accessor.info->intrinsic.empty())
-    return Intrinsic(accessor, access.args, Places(access.operands.begin(), access.operands.end()),
-                     access.type);
-  const Node* body = checker_.BodyOf(accessor);
-  if (body == nullptr || body->operands.size() != 1 || !body->operands[0]->Is(NodeKind::kReturn)) {
-    return Unsupported(access.type, "a 'ref' accessor that is more than one 'return'");
+  return accessor.info->intrinsic.empty()
+             ? ReturnedPlace(accessor, access.args, access.operands, access.type)
+             : Intrinsic(accessor, access.args,
+                         Places(access.operands.begin(), access.operands.end()), access.type);
+}
+
+// No function of the IR can return a reference, so the body is lowered where it is called.
+Place FunctionLowering::ReturnedPlace(Decl& callee, Args args, std::span<const Place> inputs,
+                                      Type result) {
+  constexpr int kMaxDepth = 64;
+  const Node* body = checker_.BodyOf(callee);
+  if (body != nullptr && body->Is(NodeKind::kUnsupported))
+    return Unsupported(result, body->name->text);
+  const std::span<Node* const> steps = body != nullptr ? body->operands : std::span<Node*>();
+  if (steps.empty() || !steps.back()->Is(NodeKind::kReturn) ||
+      std::ranges::count_if(steps, HoldsReturn) != 1)
+    return Unsupported(result, "returning a reference other than by one 'return' at the end");
+  if (references_ == kMaxDepth)
+    throw Refusal{Here(),
+                  absl::StrCat("'", NameOf(callee), "' calls itself; recursion is not supported")};
+  ++references_;
+  const Args outer = std::exchange(args_, args);
+  for (size_t i = 0; Decl* input : InputsOf(callee)) {
+    const Place& given = inputs[i++];
+    input->Has(kOut) ? void(locals_.insert_or_assign(input, given)) : Bind(*input, given);
   }
-  for (size_t i = 0; const Decl* input : InputsOf(accessor))
-    locals_.insert_or_assign(input, access.operands[i++]);
-  const Args outer = std::exchange(args_, access.args);
-  const Place place = Evaluate(*body->operands[0]->operands[0]);
+  const size_t defers = defers_.size();
+  for (const Node* step : steps.first(steps.size() - 1)) Statement(step);
+  const Place place = Evaluate(*steps.back()->operands[0]);
+  RunDefers(defers);
+  defers_.resize(defers);
   args_ = outer;
+  --references_;
   return place;
 }
 
@@ -187,6 +185,12 @@ ir::Value FunctionLowering::Load(const Place& place) {
       return place.value;
     case Kind::kPointer:
       return b_.Load(place.value);
+    case Kind::kMarked:
+    case Kind::kAnywhere:
+      return ByAddress(
+          place, Ir(place.type),
+          [&] { return program_.addressed().Load(b_, place.value, Ir(place.type)); },
+          [&](const Place& in_device) { return Load(in_device); });
     case Kind::kRaw:
       return LoadRaw(place.base->value, place.value, Ir(place.type));
     case Kind::kPart:
@@ -227,6 +231,19 @@ void FunctionLowering::Store(const Place& place, Value value) {
       return;  // Only what was refused, or has no bits, is written as a value.
     case Kind::kPointer:
       return b_.Store(place.value, value);
+    case Kind::kMarked:
+    case Kind::kAnywhere:
+      ByAddress(
+          place, ir::kVoid,
+          [&] {
+            program_.addressed().Store(b_, place.value, value);
+            return Value();
+          },
+          [&](const Place& in_device) {
+            Store(in_device, value);
+            return Value();
+          });
+      return;
     case Kind::kRaw:
       return StoreRaw(place.base->value, place.value, value);
     case Kind::kPart:
@@ -238,7 +255,7 @@ void FunctionLowering::Store(const Place& place, Value value) {
     case Kind::kElement:
     case Kind::kSwizzle: {
       // Memory is written a component at a time, since other invocations may own the rest.
-      const bool is_direct = place.base->kind == Kind::kPointer;
+      const bool is_direct = place.base->kind == Kind::kPointer || place.base->is_address();
       const Place whole = is_direct ? *place.base : Temporary(place.base->type);
       if (!is_direct) Store(whole, Load(*place.base));
       if (place.kind == Kind::kElement) {

@@ -6,19 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "frontend/lower/function_lowering.h"
 #include "ir/call_graph.h"
+#include "support/trace_span.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
 
 constexpr size_t kMaxInstances = 1'000'000;
-
-std::string NameOf(const Decl& decl) {
-  const Decl* container = ContainerOf(decl);
-  const std::string own = decl.name != nullptr ? decl.name->text : "";
-  return container != nullptr && container->name != nullptr
-             ? absl::StrCat(container->name->text, ".", own)
-             : own;
-}
 
 // Whether an initializer gives the same value, and does nothing else, wherever it runs: it names no
 // global but uniforms and calls only built-ins.
@@ -58,12 +52,14 @@ absl::InlinedVector<Decl*, 4> InputsOf(const Decl& callable) {
   return inputs;
 }
 
-Program::Program(Checker& checker, ir::Module& module, Conformers& conformers,
+Program::Program(Checker& checker, ir::Module& module, Discoveries& discoveries,
                  Diagnostics& diagnostics)
     : checker_(checker),
       module_(module),
       diagnostics_(diagnostics),
-      types_(checker, module, conformers, diagnostics),
+      discoveries_(discoveries),
+      addressed_(module),
+      types_(checker, module, discoveries),
       parameters_(checker, module, types_) {}
 
 Type Program::ResultOf(Decl& callable, Args args, uint32_t lanes) {
@@ -87,9 +83,11 @@ ir::FunctionId Program::Request(const Instance& instance, SourceLoc use) {
   const Type result = ResultOf(decl, instance.args, instance.lanes);
   function.result = result->Is(Builtin::kVoid) ? ir::kVoid : types_.Of(result, use);
   for (size_t i = 0; const Decl* input : InputsOf(decl)) {
-    const auto [type, space] = instance.inputs[i++];
+    const auto [type, space, is_address] = instance.inputs[i++];
     const ir::TypeId id = types_.Of(type, use);
-    function.AddParam(function.body, input->Has(kOut) ? module_.types.Pointer(space, id) : id);
+    function.AddParam(function.body, is_address         ? ir::kU64
+                                     : input->Has(kOut) ? module_.types.Pointer(space, id)
+                                                        : id);
   }
   const ir::FunctionId id = module_.AddFunction(std::move(function));
   pending_.push_back({instance, id, use});
@@ -104,9 +102,17 @@ void Program::Drain() {
                          kMaxInstances);
       return pending_.clear();
     }
+    CountWork<"instances">();
+    const TraceSpan span("instantiate", [&] {
+      const Args args = next.instance.args;
+      return args->args.empty()
+                 ? module_[next.id].name
+                 : absl::StrCat(module_[next.id].name, "<", checker_.Describe(args), ">");
+    });
     FunctionLowering(*this, module_[next.id], next.instance.args, next.use)
         .LowerBody(next.instance);
   }
+  addressed_.Finish();
 }
 
 Program::Static Program::StaticOf(Decl& variable, Args args, SourceLoc use) {

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "frontend/check/checker.h"
+#include "frontend/lower/addressed_variables.h"
 #include "frontend/lower/parameters.h"
 #include "frontend/lower/type_map.h"
 #include "ir/module.h"
@@ -21,11 +22,14 @@ struct Instance {
     friend bool operator==(const Input&, const Input&) = default;
     template <typename H>
     friend H AbslHashValue(H state, const Input& input) {
-      return H::combine(std::move(state), input.type, input.space);
+      return H::combine(std::move(state), input.type, input.space, input.is_address);
     }
 
     Type type;
     ir::AddressSpace space = ir::AddressSpace::kFunction;
+    // A reference that is passed as a u64. Its space is then kDevice, or kGroup if it is known to
+    // be marked.
+    bool is_address = false;
   };
 
   friend bool operator==(const Instance&, const Instance&) = default;
@@ -55,13 +59,15 @@ class Program {
     ir::Value guard = {};  // Of a static local that is initialized when first reached.
   };
 
-  Program(Checker& checker, ir::Module& module, Conformers& conformers, Diagnostics& diagnostics);
+  Program(Checker& checker, ir::Module& module, Discoveries& discoveries, Diagnostics& diagnostics);
 
   Checker& checker() const { return checker_; }
   ir::Module& module() const { return module_; }
   Diagnostics& diagnostics() const { return diagnostics_; }
   TypeMap& types() { return types_; }
   Parameters& parameters() { return parameters_; }
+  Discoveries& discoveries() { return discoveries_; }
+  AddressedVariables& addressed() { return addressed_; }
 
   // The function has its signature at once, and its body after Drain. `use` is in the user's code.
   ir::FunctionId Request(const Instance& instance, SourceLoc use);
@@ -86,6 +92,8 @@ class Program {
   Checker& checker_;
   ir::Module& module_;
   Diagnostics& diagnostics_;
+  Discoveries& discoveries_;
+  AddressedVariables addressed_;
   TypeMap types_;
   Parameters parameters_;
   absl::flat_hash_map<Instance, ir::FunctionId> instances_;

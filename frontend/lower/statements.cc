@@ -107,10 +107,16 @@ void FunctionLowering::Bind(Decl& variable, const Place& initial) {
   Place place = initial;
   if (variable.info->is_mutated) {
     const Type declared = Concrete(checker_.TypeOf(variable));
-    place = Temporary(declared->is_unsized_array() ? initial.type : declared);
+    place = Variable(variable, declared->is_unsized_array() ? initial.type : declared);
     Store(place, Load(initial, place.type));
   }
+  Name(variable, place);
+}
+
+void FunctionLowering::Name(const Decl& variable, const Place& place) {
   locals_.insert_or_assign(&variable, place);
+  if (place.kind == Place::Kind::kPointer && place.value.is_inst())
+    roots_.try_emplace(place.value.inst(), &variable);
 }
 
 void FunctionLowering::Declare(const Node& node) {
@@ -129,7 +135,7 @@ void FunctionLowering::Declare(const Node& node) {
     Bind(variable, Snapshot(Evaluate(*initializer)));
   } else {
     module_.precise |= variable.Has(kPrecise);
-    locals_.insert_or_assign(&variable, Temporary(type));
+    Name(variable, Variable(variable, type));
   }
 }
 
@@ -189,10 +195,10 @@ void FunctionLowering::HoistDeclarations(std::span<Node* const> nodes) {
     const Node* initializer = node->operands[0];
     const bool is_known = !node->decl->info->is_mutated && initializer != nullptr &&
                           (initializer->Is(NodeKind::kLiteral) || initializer->Is(NodeKind::kTerm));
-    const Place place =
-        is_known ? Evaluate(*initializer) : Temporary(Concrete(checker_.TypeOf(*node->decl)));
+    const Place place = is_known ? Evaluate(*initializer)
+                                 : Variable(*node->decl, Concrete(checker_.TypeOf(*node->decl)));
     hoisted_.insert_or_assign(node->decl, place);
-    locals_.insert_or_assign(node->decl, place);
+    Name(*node->decl, place);
   }
 }
 
@@ -266,8 +272,8 @@ void FunctionLowering::Switch(const Node& node) {
 void FunctionLowering::Catch(const Node& node) {
   Value error;
   if (node.decl != nullptr) {
-    const Place variable = Temporary(Concrete(checker_.TypeOf(*node.decl)));
-    locals_.insert_or_assign(node.decl, variable);
+    const Place variable = Variable(*node.decl, Concrete(checker_.TypeOf(*node.decl)));
+    Name(*node.decl, variable);
     error = variable.value;
   }
   InScope(node, [&](ir::InstId done) {

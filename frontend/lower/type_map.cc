@@ -1,6 +1,7 @@
 #include "frontend/lower/type_map.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr int kMaxDepth = 512;
 constexpr uint64_t kMaxSize = uint64_t{1} << 31;
+constexpr uint64_t kMaxExposedSize = 1 << 16;
 
 // `packoffset(c2.y)`.
 std::optional<uint32_t> ReadPackOffset(const Attribute* attribute) {
@@ -41,8 +43,7 @@ bool IsTexel(const ir::TypeTable& types, ir::TypeId id) {
 }
 
 ir::TypeId TypeMap::Refuse(SourceLoc use, std::string_view message) {
-  diagnostics_.Error(use, "$0", message);
-  return Empty();
+  throw Refusal{use, std::string(message)};
 }
 
 ir::TypeId TypeMap::Of(Type type, SourceLoc use) {
@@ -69,6 +70,9 @@ Type TypeMap::Underlying(Type type) {
     return checker_.Substitute(checker_.TypeOf(*type->decl), checker_.ArgsOf(type));
   if (type->Is(Builtin::kPointer) || type->Is(Builtin::kNullLiteral))
     return checker_.Scalar(ir::TypeKind::kU64);
+  if (type->Is(Builtin::kDescriptor))
+    return checker_.Reshape({nullptr, checker_.terms().Constant(2)},
+                            checker_.Scalar(ir::TypeKind::kU32));
   if (type->Is(Builtin::kString)) return checker_.Scalar(ir::TypeKind::kU32);  // Its hash.
   return type->Is(Builtin::kAtomic) || type->Is(Builtin::kBlock) ? Underlying(type->args[0]) : type;
 }
@@ -199,40 +203,74 @@ ir::TypeId TypeMap::MakeStruct(Type type, SourceLoc use) {
   return module_.types.Struct(is_named ? type->decl->name->text : "", std::move(fields));
 }
 
+// What `[anyValueSize]` says, which is a promise to the host.
+uint64_t TypeMap::ExposedSize(Type dynamic, uint64_t largest, SourceLoc use) {
+  const Attribute* stated =
+      dynamic->decl != nullptr ? dynamic->decl->FindAttribute("anyValueSize") : nullptr;
+  if (stated == nullptr || stated->arguments.empty()) return largest;
+  const int64_t size = checker_.AttributeConstant(*dynamic->decl, *stated->arguments[0])->value;
+  if (std::cmp_less(size, largest) || std::cmp_greater(size, kMaxExposedSize)) {
+    Refuse(stated->loc ? stated->loc : use,
+           absl::Substitute(
+               "the 'anyValueSize' of '$0' must be from $1, which its largest type needs, to $2",
+               checker_.Describe(dynamic), largest, kMaxExposedSize));
+  }
+  return size;
+}
+
 ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   Union& layout = *(unions_[type] = arena_.New<Union>());
-  layout.members = conformers_.members[type];
+  layout.conformers = discoveries_.conformers[type];
+  const bool is_exposed = layout.conformers.is_exposed;
   std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32},
                                    {.name = "words", .type = {}}};
-  uint64_t size = 1;
-  for (const Type member : layout.members) {
+  if (is_exposed) {
+    fields.insert(fields.begin() + 1, {.name = "unused", .type = ir::kU32});
+    fields.insert(fields.begin(), {.name = "rtti", .type = module_.types.Vector(ir::kU32, 2)});
+    layout.tag_field = 1;
+    layout.words_field = 3;
+  }
+  uint64_t size = 0;
+  for (const Type member : layout.conformers.members) {
     const ir::TypeId id = Of(member, use);
     const bool is_boxed = module_.types[id].holds_resource;
-    layout.field_of[member] = is_boxed ? fields.size() : Union::kWords;
+    if (is_boxed && is_exposed) {
+      Refuse(use, absl::Substitute(
+                      "'$0' holds a resource, so it can't be the '$1' of a shader parameter",
+                      checker_.Describe(member), checker_.Describe(type)));
+    }
+    layout.field_of[member] = is_boxed ? fields.size() : layout.words_field;
     if (is_boxed) fields.push_back({.name = absl::Substitute("_$0", fields.size()), .type = id});
     if (!is_boxed) size = std::max(size, module_.types[id].size);
   }
-  fields[Union::kWords].type = module_.types.Array(ir::kU32, (size + 3) / 4);
+  const uint64_t count =
+      ((is_exposed ? ExposedSize(type, size, use) : std::max<uint64_t>(size, 1)) + 3) / 4;
+  // The elements of an array would be 16 bytes apart in a constant buffer.
+  std::vector<ir::Field> words;
+  while (is_exposed && words.size() < count)
+    words.push_back({.name = absl::Substitute("_$0", words.size()), .type = ir::kU32});
+  fields[layout.words_field].type = is_exposed ? module_.types.Struct("", std::move(words))
+                                               : module_.types.Array(ir::kU32, count);
   return module_.types.Struct(checker_.Describe(type), std::move(fields));
 }
 
 const Union& TypeMap::UnionOf(Type dynamic, SourceLoc use) {
   Of(dynamic, use);
-  Union*& layout = unions_[dynamic];
-  if (layout == nullptr) layout = arena_.New<Union>();  // After an error.
-  return *layout;
+  return *unions_.at(dynamic);
 }
 
 const Union* TypeMap::Admit(Type dynamic, Type member, SourceLoc use) {
   const Union& layout = UnionOf(dynamic, use);
   if (layout.field_of.contains(member)) return &layout;
-  conformers_.tags.try_emplace(member, conformers_.tags.size() + 1);
-  std::vector<Type>& members = conformers_.members[dynamic];
-  if (std::ranges::count(members, member) == 0) {
-    members.push_back(member);
-    conformers_.has_grown = true;
-  }
+  discoveries_.has_grown |= discoveries_.conformers[dynamic].Add(member);
   return nullptr;
+}
+
+void TypeMap::Expose(Type type) {
+  if (type->Is(Builtin::kScalar) || !exposed_.insert(type).second) return;
+  if (type->is_dynamic()) return discoveries_.Learn(discoveries_.conformers[type].is_exposed);
+  if (type->Is(Builtin::kArray)) return Expose(type->args[0]);
+  for (const Type part : PartsOf(type)) Expose(part);
 }
 
 }  // namespace argot::frontend

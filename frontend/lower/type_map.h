@@ -1,40 +1,41 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "frontend/check/checker.h"
+#include "frontend/lower/discoveries.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
 
 namespace argot::frontend {
 
-// The types that a program has put into each interface. Lowering finds them as it goes, and starts
-// over when it finds one after it has used the union that lacks it.
-struct Conformers {
-  absl::flat_hash_map<Type, std::vector<Type>> members;
-  absl::flat_hash_map<Type, uint32_t> tags;  // From 1, and the same in every union.
-  bool has_grown = false;
+// Thrown where lowering can't go on, as when a type has no IR type.
+struct Refusal {
+  SourceLoc loc;
+  std::string message;
 };
 
 // An interface-typed value: a struct of a tag, then words that hold any member's data, then a
-// field for each member that holds a resource and so has no bits.
+// field for each member that holds a resource and so has no bits. One that the host sees has
+// slangc's unused words around its tag.
 struct Union {
-  static constexpr uint32_t kTag = 0, kWords = 1;
-
-  std::vector<Type> members;
+  Conformers conformers;
+  uint32_t tag_field = 0;
+  uint32_t words_field = 1;
   absl::flat_hash_map<Type, uint32_t> field_of;
 };
 
 // Gives concrete types their IR types.
 class TypeMap {
  public:
-  TypeMap(Checker& checker, ir::Module& module, Conformers& conformers, Diagnostics& diagnostics)
-      : checker_(checker), module_(module), conformers_(conformers), diagnostics_(diagnostics) {}
+  TypeMap(Checker& checker, ir::Module& module, Discoveries& discoveries)
+      : checker_(checker), module_(module), discoveries_(discoveries) {}
 
-  // Void and other types with no data are an empty struct. An error is reported at `use`.
+  // Void and other types with no data are an empty struct. Throws a Refusal at `use`.
   ir::TypeId Of(Type type, SourceLoc use = {});
   // The number that an enum, pointer or atomic is; any other type itself.
   Type Underlying(Type type);
@@ -47,7 +48,8 @@ class TypeMap {
   const Union& UnionOf(Type dynamic, SourceLoc use);
   // Null, and a new round, if `member` was not known to be one.
   const Union* Admit(Type dynamic, Type member, SourceLoc use);
-  uint32_t TagOf(Type member) const { return conformers_.tags.at(member); }
+  // Notes that the host sees the interface-typed values in `type`.
+  void Expose(Type type);
 
  private:
   ir::TypeId Make(Type type, SourceLoc use);
@@ -55,13 +57,14 @@ class TypeMap {
   ir::TypeId MakeUnion(Type type, SourceLoc use);
   ir::TypeId MakeBuffer(Type type, SourceLoc use);
   ir::TypeId MakeTexture(Type type, SourceLoc use);
-  ir::TypeId Refuse(SourceLoc use, std::string_view message);
+  [[noreturn]] static ir::TypeId Refuse(SourceLoc use, std::string_view message);
+  uint64_t ExposedSize(Type dynamic, uint64_t largest, SourceLoc use);
   ir::TypeId Empty() { return module_.types.Struct("", {}); }
 
   Checker& checker_;
   ir::Module& module_;
-  Conformers& conformers_;
-  Diagnostics& diagnostics_;
+  Discoveries& discoveries_;
+  absl::flat_hash_set<Type> exposed_;
   absl::flat_hash_map<Type, ir::TypeId> types_;  // Holds no id while a type is being made.
   absl::flat_hash_map<Type, const std::vector<Type>*> parts_;
   absl::flat_hash_map<Type, Union*> unions_;

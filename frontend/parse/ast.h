@@ -41,14 +41,19 @@ enum class ExprKind : uint8_t {
   kFunctype,  // result, parameters...
 };
 
+// Kept small: a long program is mostly these, and touching new memory is what its parse costs.
 struct Expr {
   ExprKind kind;
-  SourceLoc loc;
   Tok op = Tok::kEnd;
+  ir::TypeKind scalar = ir::TypeKind::kVoid;  // With `has_suffix` and `bits`, a Number.
+  bool has_suffix = false;
+  SourceLoc loc;
   Name name = nullptr;  // A string's bytes too.
   std::span<Expr*> operands = {};
-  Number number = {};
-  Decl* decl = nullptr;
+  union {
+    uint64_t bits = 0;
+    Decl* decl;
+  };
 };
 
 struct Attribute {
@@ -144,6 +149,7 @@ enum Modifier : uint32_t {
   kMutating = 1 << 24,
   kNonmutating = 1 << 25,
   kByReference = 1 << 26,  // A method that sees its object in place, without changing it.
+  kBodyless = 1 << 27,     // `struct S;`
 };
 
 struct Constraint {

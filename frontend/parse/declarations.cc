@@ -208,7 +208,10 @@ Decl* Parser::ParseAggregate(DeclKind kind, Prefix& prefix) {
     decl->kind = DeclKind::kTypeAlias;
     decl->type = ParseType();
   }
-  if (Accept(Tok::kSemicolon)) return decl;
+  if (Accept(Tok::kSemicolon)) {
+    if (decl->Is(DeclKind::kStruct)) decl->modifiers |= kBodyless;
+    return decl;
+  }
   Expect(Tok::kLeftBrace);
   if (kind == DeclKind::kEnum) {
     ParseEnumCases(*decl);
@@ -399,6 +402,13 @@ void Parser::ParseConstantBuffer(Prefix& prefix, Decls& out) {
   ParseDeclarations(Place::kType, Tok::kRightBrace, fields);
   contents->members = arena_.Copy(fields);
   variable->members = contents->members;
+  // With a name after it, its fields are reached through that.
+  if (Peek().Is(Tok::kIdentifier) && Peek(1).Is(Tok::kSemicolon)) {
+    variable->name = Next().name;
+    variable->members = {};
+    variable->modifiers &= ~kTransparent;
+    contents->modifiers &= ~kTransparent;
+  }
   variable->type = NewExpr(
       ExprKind::kApply, loc,
       {NewName(context_.names.Intern("ConstantBuffer"), loc), NewName(contents->name, loc)});
@@ -410,7 +420,9 @@ Decl* Parser::ParseModuleReference(DeclKind kind, const Prefix& prefix) {
   Decl* reference = NewDecl(kind, Peek().loc);
   std::string path;
   if (Peek().Is(Tok::kString)) {
-    path = ReadString(Next(), context_.diagnostics);
+    // As in an #include, a backslash separates folders.
+    const std::string_view quoted = Next().text;
+    path = quoted.substr(1, quoted.size() - 2);
   } else {
     path = ExpectName("a module's name")->text;
     while (Accept(Tok::kDot)) absl::StrAppend(&path, "/", ExpectName("a module's name")->text);

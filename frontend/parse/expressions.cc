@@ -33,7 +33,7 @@ bool IsPrefixOperator(Tok kind) {
 
 Expr* Parser::NewExpr(ExprKind kind, SourceLoc loc, std::initializer_list<Expr*> operands, Tok op) {
   return arena_.New<Expr>(
-      Expr{.kind = kind, .loc = loc, .op = op, .operands = arena_.Copy(operands)});
+      Expr{.kind = kind, .op = op, .loc = loc, .operands = arena_.Copy(operands)});
 }
 
 Expr* Parser::NewExpr(ExprKind kind, SourceLoc loc, const Exprs& operands) {
@@ -270,6 +270,11 @@ Expr* Parser::ParseNamed() {
     case Keyword::kCountof:
     case Keyword::kFwdDiff:
     case Keyword::kBwdDiff:
+    case Keyword::kFirst:
+    case Keyword::kLast:
+    case Keyword::kTrimFirst:
+    case Keyword::kTrimLast:
+    case Keyword::kPackBranch:
     case Keyword::kGetAddress: {
       if (!Peek(1).Is(Tok::kLeftParen)) break;
       at_ += 2;
@@ -285,6 +290,10 @@ Expr* Parser::ParseNamed() {
       at_ = SkipBalanced(at_ + 1);
       return arena_.New<Expr>(
           Expr{.kind = ExprKind::kKeyword, .loc = token.loc, .name = token.name});
+    case Keyword::kNew:
+      if (Peek(1).Is(Tok::kIdentifier) && BeginsOperand(Peek(1)))
+        FailAt(token.loc, "'new' is not supported");
+      break;
     case Keyword::kFunctype:
       return ParseFunctype();
     case Keyword::kOperator:
@@ -305,7 +314,11 @@ Expr* Parser::ParseLiteral(bool is_negated) {
   }
   const std::optional<Number> number = ReadNumber(Next(), context_.diagnostics, is_negated);
   if (!number) return NewExpr(ExprKind::kError, loc);
-  return arena_.New<Expr>(Expr{.kind = ExprKind::kNumber, .loc = loc, .number = *number});
+  return arena_.New<Expr>(Expr{.kind = ExprKind::kNumber,
+                               .scalar = number->kind,
+                               .has_suffix = number->has_suffix,
+                               .loc = loc,
+                               .bits = number->bits});
 }
 
 Expr* Parser::ParseParenthesized() {
@@ -392,7 +405,9 @@ Expr* Parser::ParseSimpleType() {
     Fail("a type");
     return NewExpr(ExprKind::kError, token.loc);
   }
-  Expr* type = token.Is(Tok::kIdentifier) ? NewName(Next().name, token.loc) : ParsePrimary();
+  Expr* type = token.Is(Tok::kIdentifier) && !IsPackOperator(token.keyword())
+                   ? NewName(Next().name, token.loc)
+                   : ParsePrimary();
   for (;; nested.Deepen()) {
     if (Peek().Is(Tok::kLess)) {
       type = ParseApplication(type);

@@ -68,7 +68,7 @@ bool Parser::AtModifier(size_t index) const {
   const Token& next = At(index + 1);
   return !failed_ && ModifierOf(token.keyword()) && token.name->variables_in_scope == 0 &&
          !token.name->names_a_type &&
-         (next.Is(Tok::kIdentifier) ||
+         (next.Is(Tok::kIdentifier) || (next.Is(Tok::kScope) && !token.Is(Keyword::kIgnored)) ||
           (next.Is(Tok::kLeftBracket) && !token.Is(Keyword::kIgnored) && !token.Is(Keyword::kOut) &&
            !token.Is(Keyword::kIn)));
 }

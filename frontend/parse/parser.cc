@@ -189,6 +189,7 @@ std::optional<size_t> Parser::SkipType(size_t index) const {
   if (At(index).Is(Tok::kScope)) ++index;
   while (true) {
     if (!At(index++).Is(Tok::kIdentifier)) return std::nullopt;
+    if (IsPackOperator(At(index - 1).keyword())) index = SkipBalanced(index);
     if (At(index).Is(Tok::kLess)) {
       const std::optional<size_t> end =
           SkipGenericArguments(index, At(index - 1).name->names_a_type);

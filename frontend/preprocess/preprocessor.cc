@@ -8,6 +8,7 @@
 #include "frontend/lex/lexer.h"
 #include "frontend/preprocess/condition.h"
 #include "frontend/preprocess/macros.h"
+#include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
@@ -44,44 +45,45 @@ class Preprocessor : public Macros::Input {
 
   Preprocessed Run(const SourceFile& file) && {
     Enter(file, {});
-    const Token end = files_.back().tokens.back();
-    result_.tokens.reserve(files_.back().tokens.size());
+    // Room that is never touched costs nothing, and growing would copy every token.
+    result_.tokens.reserve(file.text.size() / 2 + 1);
     macros_.Expand(*this, result_.tokens);
     std::erase_if(result_.tokens, [&, reported = false](const Token& token) mutable {
       if (!token.Is(Tok::kInvalid)) return false;
       if (!std::exchange(reported, true)) ReportInvalid(token, diagnostics_);
       return true;
     });
-    result_.tokens.push_back(end);
+    result_.tokens.push_back(end_);
+    CountWork<"tokens">(result_.tokens.size());
     return std::move(result_);
   }
 
   const Token& Peek() override {
     while (!files_.empty()) {
       File& file = files_.back();
-      const Token& token = file.tokens[file.at];
+      const Token& token = file.lexer.token();
       if (token.Is(Tok::kEnd)) {
         for (const Condition& open : file.conditions) {
           diagnostics_.Error(open.loc, "this conditional has no #endif");
         }
+        end_ = token;
         files_.pop_back();
       } else if (token.Is(Tok::kHash) && token.starts_line) {
-        const size_t begin = ++file.at;
-        while (!file.tokens[file.at].starts_line) ++file.at;
-        if (file.at > begin)
-          Obey(file.tokens[begin], Line(file.tokens).subspan(begin + 1, file.at - begin - 1));
+        line_.clear();
+        for (file.lexer.Advance(); !token.starts_line; file.lexer.Advance()) line_.push_back(token);
+        if (!line_.empty()) Obey(line_[0], Line(line_).subspan(1));
       } else if (file.is_active()) {
         return token;
       } else {
-        ++file.at;
+        file.lexer.Advance();
       }
     }
     return end_;
   }
 
   Token Next() override {
-    const Token& token = Peek();
-    if (!files_.empty()) ++files_.back().at;
+    const Token token = Peek();
+    if (!files_.empty()) files_.back().lexer.Advance();
     return token;
   }
 
@@ -97,13 +99,12 @@ class Preprocessor : public Macros::Input {
 
     const SourceFile* source;
     std::string identity;  // Empty until needed, for the main file.
-    std::vector<Token> tokens;
-    size_t at = 0;
+    Lexer lexer;
     std::vector<Condition> conditions = {};
   };
 
   void Enter(const SourceFile& file, std::string identity) {
-    files_.push_back({&file, std::move(identity), Lex(file.text, file.start, names_, sources_)});
+    files_.push_back({&file, std::move(identity), Lexer(file.text, file.start, names_, sources_)});
   }
 
   void Obey(const Token& directive, Line line) {
@@ -192,7 +193,7 @@ class Preprocessor : public Macros::Input {
       diagnostics_.Error(line[0].loc, "includes nest deeper than $0; does a file include itself?",
                          kMaxIncludeDepth);
       for (File& file : files_) {
-        file.at = file.tokens.size() - 1;
+        file.lexer.SkipToEnd();
         file.conditions.clear();
       }
       return;
@@ -251,6 +252,7 @@ class Preprocessor : public Macros::Input {
   Macros macros_;
   std::deque<File> files_;
   absl::flat_hash_set<std::string> once_;
+  std::vector<Token> line_;  // Of the directive that is being obeyed.
   Token end_;
   Preprocessed result_;
 };

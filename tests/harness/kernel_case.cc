@@ -81,6 +81,8 @@ bool Apply(std::string_view key, const std::string& value, KernelCase& test) {
     test.ignored.push_back(value);
   } else if (key == "fp-mode" && (value == "default" || value == "fast")) {
     test.options.fp_mode = value == "fast" ? ARGOT_FP_FAST : ARGOT_FP_DEFAULT;
+  } else if (key == "conformance") {
+    test.options.frontend.conformances.emplace_back(value);
   } else if (key == "unchecked") {
     test.options.unchecked = true;
   } else if (key == "column-major") {

@@ -25,6 +25,7 @@ namespace argot::tests {
 //   //! tolerance X          For floats: relative, or absolute below 1. By default they are exact.
 //   //! wave-size N
 //   //! fp-mode default|fast In place of precise.
+//   //! conformance TYPE:INTERFACE=ID
 //   //! unchecked
 //   //! column-major
 //   //! skip TARGET REASON

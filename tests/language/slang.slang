@@ -148,3 +148,61 @@ uniform int* list;
     last[-1] += list[0];
     put(list[1]); put(int(last - list));
 }
+
+//! case ends_of_packs
+//! expect o=[4, 16, 2, 28, 7, 9, 8, 1]
+int head<let each D : int>() where nonempty(D) { return __first(D); }
+int tail<let each D : int>() where nonempty(D) { return __last(D); }
+int others<let each D : int>() { return countof(__trimFirst(D)); }
+interface ISum { __init(); int sum(); }
+struct Nil : ISum { __init() {} int sum() { return 0; } }
+struct Cons<let Head : int, let each Tail : int> : ISum
+{
+    __packBranch(Tail, Nil, Cons<__first(Tail), __trimFirst(Tail)>) rest = {};
+    __init() {}
+    int sum() { return Head + rest.sum(); }
+}
+__last(T) lastOf<each T>(expand each T values) where nonempty(T) { return __last(values); }
+[numthreads(1, 1, 1)] void main()
+{
+    put(head<4, 8, 16>());
+    put(tail<4, 8, 16>());
+    put(others<4, 8, 16>());
+    put(Cons<4, 8, 16>().sum());
+    let all = makeTuple(7 * one, 8.5, 9u);
+    put(__first(all));
+    put(lastOf(1.5, 9 * one));
+    put(int(__trimFirst(all)._0));
+    put(countof(__trimLast(__trimLast(all))));
+}
+
+//! case declarations_that_real_files_have
+//! bind late.gain=6
+//! expect o=[3, 2, 6, 5, 8, 11]
+struct Light;
+struct Light { int power; }
+struct Scene { Light Light; }
+enum Step { First = 1, Second }
+static ::Step step = Step.Second;
+cbuffer Late { int gain; } late;
+interface IAdd { int add(inout int x); }
+struct Three : IAdd { int add(int x) { return x + 3; } }
+int apply<T : IAdd>(T adder, int x) { return adder.add(x); }
+interface IRead { int read(); }
+interface IWrite : IRead { [mutating] void write(int value); }
+extension<T : IRead> T { __subscript(int i) -> int { get { return read(); } } }
+extension<T : IWrite> T { __subscript(int i) -> int { get { return read(); } set { write(newValue); } } }
+struct Cell : IWrite { int held; int read() { return held; } [mutating] void write(int value) { held = value; } }
+[numthreads(1, 1, 1)] void main()
+{
+    Scene scene = { { 3 } };
+    put(scene.Light.power);
+    put(int(step));
+    put(late.gain);
+    Optional<float> widened = Optional<int>(5 * one);
+    put(int(widened.value));
+    put(apply(Three(), 5));
+    Cell cell = { 0 };
+    cell[0] = 11;
+    put(cell[0]);
+}

@@ -22,6 +22,12 @@ void AddFrontendFlags(CommandLine& command_line, frontend::Options& options) {
                        options.specializations.push_back(argument);
                        return absl::OkStatus();
                      });
+  command_line.Value("-conformance", "TYPE:INTERFACE[=ID]",
+                     "A type that the host or createDynamicObject may put into an interface.",
+                     [&](const std::string& conformance) {
+                       options.conformances.push_back(conformance);
+                       return absl::OkStatus();
+                     });
   command_line.Value("-stage", "compute", "The entry point's stage.", [](const std::string& stage) {
     return stage == "compute" ? absl::OkStatus()
                               : absl::InvalidArgumentError("the only stage is compute");

@@ -1,0 +1,160 @@
+// Built-ins of other stages and of extensions that Argot lacks. A kernel may share a file with code
+// that uses them, so naming one is no error: it stops the check of that expression, and what holds
+// the expression becomes an error only if a kernel reaches it.
+
+#include <algorithm>
+
+#include "frontend/check/checker.h"
+
+namespace argot::frontend {
+namespace {
+
+// A name that ends in `*` stands for all that begin so.
+constexpr std::string_view kTypes[] = {
+    "BFloat16",
+    "BindlessDescriptorOptions",
+    "CoopMat*",
+    "CoopVec*",
+    "DescriptorAccess",
+    "DescriptorKind",
+    "DiffTensorView",
+    "DifferentialPtrPair",
+    "FeedbackTexture*",
+    "FloatE4M3",
+    "FloatE5M2",
+    "GLSLShaderStorageBuffer",
+    "HitObject",
+    "ICoopElement",
+    "IFloatingPointCoopElement",
+    "IOpaqueDescriptor",
+    "InputPatch",
+    "LineStream",
+    "OutputIndices",
+    "OutputPatch",
+    "OutputPrimitives",
+    "OutputVertices",
+    "PointStream",
+    "RasterizerOrdered*",
+    "RayQuery",
+    "RaytracingAccelerationStructure",
+    "SAMPLER_FEEDBACK_*",
+    "SubpassInput*",
+    "TensorView",
+    "TextureFootprint*",
+    "TorchTensor",
+    "TriangleStream",
+    "Untyped*",
+    "__DynamicResource",
+    "linalg",
+    "type_param",
+};
+
+constexpr std::string_view kValues[] = {
+    "AcceptHitAndEndSearch",
+    "CANDIDATE_*",
+    "COMMITTED_*",
+    "CallShader",
+    "DispatchMesh",
+    "DispatchRays*",
+    "EvaluateAttribute*",
+    "GeometryIndex",
+    "GetAttributeAtVertex",
+    "GetClusterID",
+    "GetInstanceTraversable",
+    "GetLssPositionsAndRadii",
+    "GetRenderTargetSample*",
+    "GetSpherePositionAndRadius",
+    "GetTransformList*",
+    "GetTraversable*",
+    "HIT_KIND_*",
+    "HitKind",
+    "HitTriangleVertexPosition",
+    "IgnoreHit",
+    "InstanceID",
+    "InstanceIndex",
+    "IsHelperLane",
+    "IsLssHit",
+    "IsSphereHit",
+    "MaybeReorderThread",
+    "ObjectRay*",
+    "ObjectToWorld*",
+    "PrimitiveIndex",
+    "Process2DQuadTessFactors*",
+    "ProcessIsolineTessFactors",
+    "ProcessQuadTessFactors*",
+    "ProcessTriTessFactors*",
+    "RAYQUERY_FLAG_*",
+    "RAY_FLAG_*",
+    "RayCurrentTime",
+    "RayFlags",
+    "RayTCurrent",
+    "RayTMin",
+    "ReorderThread",
+    "ReportHit*",
+    "ResourceDescriptorHeap",
+    "SamplerDescriptorHeap",
+    "SetMeshOutputCounts",
+    "TraceMotionRay",
+    "TraceRay",
+    "WorldRay*",
+    "WorldToObject*",
+    "abort",
+    "clock2x32ARB",
+    "clockARB",
+    "coopVec*",
+    "cudaBlock*",
+    "cudaThreadIdx",
+    "debugBreak",
+    "defaultGetDescriptorFromHandle",
+    "getDescriptorFromHandle",
+    "getRealtimeClock*",
+    "saturated_cooperation",
+    "syncTorchCudaStream",
+};
+
+bool IsAmong(std::span<const std::string_view> patterns, std::string_view name) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                  : name == pattern;
+  });
+}
+
+}  // namespace
+
+// Null if `name` is none of them. A type is a struct with no members, whatever its arguments.
+Node* Checker::ReferToUnsupported(Name name, SourceLoc loc) {
+  if (IsAmong(kValues, name->text)) return Postpone(loc, "'" + name->text + "'");
+  if (!IsAmong(kTypes, name->text)) return nullptr;
+  Decl& type = *NewDecl(DeclKind::kStruct, {}, name);
+  Declare(type, *core_file_, *core_file_->info->scope);
+  Enter(type, *core_file_->info->scope);
+  type.info->builtin = Builtin::kOpaque;
+  return NewType(loc, SelfType(type));
+}
+
+Node* Checker::Postpone(SourceLoc loc, std::string_view what) {
+  latest_unsupported_ = NewUnsupported(loc, Void(), what);
+  Node*& first = context_.owner->info->unsupported;
+  if (first == nullptr) first = latest_unsupported_;
+  return Invalid(loc);
+}
+
+Node* Checker::PostponeUseOf(Type type, SourceLoc loc) {
+  return Postpone(loc, "'" + type->decl->name->text + "'");
+}
+
+// `node` has no type. Unless an error was reported, that comes from a declaration that was
+// postponed.
+void Checker::InheritUnsupported(const Node& node) {
+  const Node* cause = node.decl != nullptr ? node.decl->info->unsupported : nullptr;
+  if (cause == nullptr) cause = latest_unsupported_;
+  if (cause != nullptr) Postpone(node.loc, cause->name->text);
+}
+
+// What stands for the checked `body` of `decl`.
+Node* Checker::UnlessUnsupported(const Decl& decl, Node* body, Type type) {
+  const Node* cause = decl.info->unsupported;
+  return cause != nullptr ? NewUnsupported(cause->loc, type, cause->name->text) : body;
+}
+
+}  // namespace argot::frontend

@@ -1,0 +1,123 @@
+// Pointers: taking an address, and reaching what is at one.
+
+#include "frontend/lower/function_lowering.h"
+
+namespace argot::frontend {
+
+using Kind = Place::Kind;
+using ir::AddressSpace;
+using ir::Op;
+
+Place FunctionLowering::AtAddress(Value address, Type type, bool may_be_device) {
+  if (module_.types[Ir(type)].holds_resource) return Unsupported(type, "a pointer to a resource");
+  if (!may_be_device) return {Kind::kMarked, type, address};
+  return discoveries_.mixes_addresses ? Place{Kind::kAnywhere, type, address}
+                                      : InDevice(address, type);
+}
+
+Place FunctionLowering::InDevice(Value address, Type type) {
+  return At(
+      b_.Emit(Op::kFromAddress, module_.types.Pointer(AddressSpace::kDevice, Ir(type)), {address}),
+      type);
+}
+
+// `whole` is a pointer, or an array with no length.
+Place FunctionLowering::Pointee(const Place& whole, Value index, Type type) {
+  const bool is_pointer = whole.type->Is(Builtin::kPointer);
+  const bool is_device =
+      whole.kind == Kind::kPointer && SpaceOf(whole.value) == AddressSpace::kDevice;
+  if (!is_pointer && !is_device && !whole.is_address())
+    return Refuse(type, "the length of this array is not known here");
+  types_.Expose(type);
+  const std::optional<Extent> extent = checker_.ExtentOf(type);
+  const Value stride = module_.Integer(
+      ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
+  const Value start = is_device ? Address(whole) : whole.value;
+  return AtAddress(
+      b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride)), type,
+      is_pointer ? !whole.type->is_group_pointer() : whole.kind != Kind::kMarked);
+}
+
+// Runs `marked` or `in_device`, whichever the address of `place` calls for.
+ir::Value FunctionLowering::ByAddress(const Place& place, ir::TypeId result,
+                                      absl::FunctionRef<Value()> marked,
+                                      absl::FunctionRef<Value(const Place&)> in_device) {
+  if (place.kind == Kind::kMarked) return marked();
+  const Value is_marked = AddressedVariables::IsMarked(b_, place.value);
+  const auto otherwise = [&] { return in_device(InDevice(place.value, place.type)); };
+  if (const auto known = module_.AsInteger(is_marked)) return *known != 0 ? marked() : otherwise();
+  if (result != ir::kVoid) return b_.IfElse(result, is_marked, marked, otherwise);
+  b_.IfThen(is_marked, [&] { marked(); });
+  b_.IfThen(b_.Unary(Op::kNot, is_marked), [&] { otherwise(); });
+  return {};
+}
+
+ir::Value FunctionLowering::AtomicAtAddress(Op op, const Place& target,
+                                            std::span<const Value> operands, uint32_t order) {
+  const ir::TypeId type = Ir(target.type);
+  const ir::TypeKind kind = module_.types.kind(type);
+  if (!ir::IsScalar(kind) || ir::BitWidth(kind) < 16 ||
+      (ir::IsFloat(kind) && ir::Info(op).typing == ir::Typing::kAtomicInteger))
+    return Unsupported(
+               target.type,
+               absl::Substitute("this atomic operation on '$0' through a pointer to a variable",
+                                checker_.Describe(target.type)))
+        .value;
+  const bool is_store = op == Op::kAtomicStore;
+  const Value before = ByAddress(
+      target, is_store ? ir::kVoid : type,
+      [&] { return program_.addressed().Atomic(b_, op, target.value, type, operands, order); },
+      [&](const Place& in_device) { return Atomic(op, in_device, operands, order); });
+  return is_store ? Value() : before;
+}
+
+// Memory that any function can name, for what a pointer points to.
+Place FunctionLowering::Addressable(const Decl& variable, Type type) {
+  return At(module_.globals.Add({.name = NameOf(variable),
+                                 .type = module_.types.Pointer(AddressSpace::kPrivate, Ir(type)),
+                                 .loc = variable.loc}),
+            type);
+}
+
+Place FunctionLowering::Variable(const Decl& variable, Type type) {
+  return discoveries_.addressed.contains(&variable) ? Addressable(variable, type) : Temporary(type);
+}
+
+// Nothing, unless the place is one piece of memory that can have an address.
+ir::Value FunctionLowering::Address(const Place& place) {
+  if (place.is_address()) return place.value;
+  if (place.kind != Kind::kPointer) return {};
+  const AddressSpace space = SpaceOf(place.value);
+  if (b_.IsOp(place.value, Op::kFromAddress)) return b_.function().operand(place.value.inst(), 0);
+  if (space == AddressSpace::kDevice || space == AddressSpace::kStorage)
+    return b_.Emit(Op::kToAddress, ir::kU64, {place.value});
+  if (ir::IsImmutable(space)) return {};
+  const Value root = RootOf(b_, place.value);
+  if (root.is_global()) return program_.addressed().AddressOf(b_, place.value);
+  // The next round moves the variable, or has the caller pass its address.
+  const auto variable = roots_.find(root.inst());
+  if (variable == roots_.end()) return {};
+  discoveries_.has_grown |= discoveries_.addressed.insert(variable->second).second;
+  return module_.Zero(ir::kU64);
+}
+
+bool FunctionLowering::IsInVariable(const Place& place) const {
+  return place.is_address() ||
+         (place.kind == Kind::kPointer && !ir::IsExternal(SpaceOf(place.value)));
+}
+
+ir::Value FunctionLowering::AddressOf(const Node& node) {
+  const Type type = TypeOf(node);
+  const Place place = Evaluate(*node.operands[0]);
+  Locate(node);
+  const Value address = Address(place);
+  if (!address)
+    return Refuse(type,
+                  "only a variable, or what is in a buffer or behind a pointer, has an address")
+        .value;
+  if (IsInVariable(place) && !type->is_group_pointer())
+    discoveries_.Learn(discoveries_.mixes_addresses);
+  return address;
+}
+
+}  // namespace argot::frontend
