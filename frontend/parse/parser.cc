@@ -114,6 +114,9 @@ bool Parser::AcceptGreater() {
 
 void Parser::Fail(std::string_view expected) {
   const Token& token = Peek();
+  if (token.text == "$")
+    return FailAt(token.loc, Peek(1).Is(Keyword::kFor) ? "'$for' is not supported"
+                                                       : "stray '$' in the program");
   FailAt(token.loc, token.Is(Tok::kEnd)
                         ? absl::StrCat("expected ", expected, " before the end of the file")
                         : absl::StrCat("expected ", expected, ", found '", token.text, "'"));

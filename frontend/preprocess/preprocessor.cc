@@ -49,7 +49,8 @@ class Preprocessor : public Macros::Input {
     result_.tokens.reserve(file.text.size() / 2 + 1);
     macros_.Expand(*this, result_.tokens);
     std::erase_if(result_.tokens, [&, reported = false](const Token& token) mutable {
-      if (!token.Is(Tok::kInvalid)) return false;
+      // Inline target code, which the parser skips, has dollar signs.
+      if (!token.Is(Tok::kInvalid) || token.text == "$") return false;
       if (!std::exchange(reported, true)) ReportInvalid(token, diagnostics_);
       return true;
     });
