@@ -89,7 +89,11 @@ cc_library(
 
 cc_library(
     name = "unroll_loops",
-    srcs = ["unroll_loops.cc"],
+    srcs = [
+        "unroll_candidates.cc",
+        "unroll_candidates.h",
+        "unroll_loops.cc",
+    ],
     hdrs = ["unroll_loops.h"],
     deps = [
         ":effects",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/work_counter.h"
+
 namespace argot::passes {
 namespace {
 
@@ -51,6 +53,7 @@ class Merger {
   }
 
   Values Run(std::span<const InstId> jumps, std::span<const ir::TypeId> types) {
+    CountWork<"values merged">(jumps.size() * types.size());
     Values merged;
     Values inputs(jumps.size());
     for (uint32_t i = 0; i < types.size(); ++i) {
@@ -180,6 +183,7 @@ BlockId ConstructCloser::EmptySideOfGuard(InstId id) const {
 }
 
 void ConstructCloser::MoveTail(size_t start, BlockId to) {
+  CountWork<"instructions moved">(current().size() - start);
   function_[to].insts.assign(current().begin() + static_cast<ptrdiff_t>(start), current().end());
   current().resize(start);
 }

@@ -6,6 +6,7 @@
 #include "ir/limits.h"
 #include "ir/rewriter.h"
 #include "passes/unroll_loops.h"
+#include "support/work_counter.h"
 
 namespace argot::passes {
 namespace {
@@ -24,9 +25,13 @@ constexpr uint32_t kMemoryArgumentFactor = 4;
 constexpr uint64_t kLargeValueBytes = 64;
 // Larger callees wait until their caller has stopped moving.
 constexpr uint32_t kMaxMovingSize = 64;
+// Bounds how much deeper the copying of a long chain of calls recurses than it otherwise would.
+constexpr uint32_t kMaxDeferredChain = 16;
 
 constexpr size_t kMaxFunctionSize = 2'000'000;
 constexpr uint32_t kMaxCallDepth = 2'000;
+
+constexpr const char* kOnlyCall = "this is its only call";
 
 template <typename Predicate>
 bool TakesOrReturns(const ir::Module& module, const ir::Function& function, Predicate holds) {
@@ -39,10 +44,11 @@ bool TakesOrReturns(const ir::Module& module, const ir::Function& function, Pred
 struct Job {
   bool Expands(FunctionId callee) const {
     const InlinePlan::Choice& choice = plan[callee];
-    return choice.is_inlined && !(is_moving && choice.calls == 1 && choice.size > kMaxMovingSize);
+    const bool waits = is_moving && choice.calls == 1 && choice.size > kMaxMovingSize;
+    return choice.is_inlined && (choice.deferred_chain != 0 || !waits);
   }
 
-  const InlinePlan& plan;
+  InlinePlan& plan;
   Remarks& remarks;
   Diagnostics& diagnostics;
   bool is_moving;
@@ -81,6 +87,8 @@ class Inliner final : public ir::Rewriter {
       job_.diagnostics.Error(builder().loc(), "inlining '$0' makes '$1' $2",
                              module()[call.callee()].name, builder().function().name,
                              is_large ? "too large" : "nest too deeply");
+    } else if (job_.plan.WillMove(call.callee())) {
+      job_.plan.Strand(call.callee());
     }
     return false;
   }
@@ -130,17 +138,6 @@ class Inliner final : public ir::Rewriter {
   Value returned_;
 };
 
-void Measure(const ir::Function& function, ir::BlockId block, uint32_t depth,
-             InlinePlan::Choice& choice) {
-  choice.depth = std::max(choice.depth, depth);
-  choice.size += function[block].insts.size();
-  const bool returns = function[function[block].terminator()].op == Op::kReturn;
-  if (returns != (depth == 0)) choice.has_one_return = false;
-  for (const InstId id : function[block].insts) {
-    for (const ir::BlockId child : function.blocks(id)) Measure(function, child, depth + 1, choice);
-  }
-}
-
 }  // namespace
 
 InlinePlan::InlinePlan(const ir::Module& module, std::span<const FunctionId> callers,
@@ -150,6 +147,7 @@ InlinePlan::InlinePlan(const ir::Module& module, std::span<const FunctionId> cal
       choices_(module.functions.size()) {
   for (const FunctionId caller : callers) {
     const ir::Function& function = module[caller];
+    if (!function.MayHave(Op::kCall)) continue;
     ir::Walk(function, [&](InstId id) {
       if (function[id].op == Op::kCall) ++choices_[function[id].callee()].calls;
     });
@@ -179,16 +177,74 @@ const char* InlinePlan::ReasonToInlineAlways(const ir::Function& function) const
 
 bool InlinePlan::WillMove(FunctionId id) const {
   const ir::Function& function = module_[id];
-  return choices_[id].calls == 1 &&
+  return choices_[id].calls == 1 && !choices_[id].stays &&
          ((optimization_ != 0 && function.inlining != ir::Inlining::kNever) ||
           ReasonToInlineAlways(function) != nullptr);
+}
+
+void InlinePlan::Strand(FunctionId id) {
+  choices_[id] = {.reason = "its caller has no room for it",
+                  .size = choices_[id].size,
+                  .calls = 1,
+                  .stays = true};
+  stranded_.push_back(id);
+}
+
+FunctionId InlinePlan::TakeStranded() {
+  if (stranded_.empty()) return {};
+  const FunctionId id = stranded_.back();
+  stranded_.pop_back();
+  return id;
+}
+
+void InlinePlan::Measure(const ir::Function& function, ir::BlockId block, uint32_t depth,
+                         Choice& choice) const {
+  choice.depth = std::max(choice.depth, depth);
+  choice.size += function[block].insts.size();
+  const bool returns = function[function[block].terminator()].op == Op::kReturn;
+  if (returns != (depth == 0)) choice.has_one_return = false;
+  for (const InstId id : function[block].insts) {
+    if (function[id].op == Op::kCall && choices_[function[id].callee()].is_inlined) {
+      const Choice& callee = choices_[function[id].callee()];
+      choice.deferred_chain = std::max(choice.deferred_chain, callee.deferred_chain);
+      choice.deferred_size += std::max<uint64_t>(callee.deferred_size, callee.size);
+    }
+    for (const ir::BlockId child : function.blocks(id)) Measure(function, child, depth + 1, choice);
+  }
+}
+
+void InlinePlan::Remeasure(FunctionId id) {
+  Choice& choice = choices_[id];
+  choice = {.calls = choice.calls, .has_one_return = true};
+  Measure(module_[id], module_[id].body, 0, choice);
+  CountWork<"instructions walked">(choice.size);
+}
+
+bool InlinePlan::Defer(FunctionId id) {
+  const ir::Function& function = module_[id];
+  // A built-in's forced loop is excused if it can't be unrolled, but only in the built-in itself.
+  if (!WillMove(id) || (!function.loc && function.MayHave(Op::kLoop))) return false;
+  Remeasure(id);
+  Choice& choice = choices_[id];
+  if (choice.deferred_chain == kMaxDeferredChain) {
+    choice.deferred_chain = 0;
+    return false;
+  }
+  ++choice.deferred_chain;
+  choice.deferred_size += choice.size;
+  const char* requirement = ReasonToInlineAlways(function);
+  choice.is_inlined = true;
+  choice.is_required = requirement != nullptr;
+  choice.reason = choice.is_required ? requirement : kOnlyCall;
+  return true;
 }
 
 void InlinePlan::Choose(FunctionId id) {
   const ir::Function& function = module_[id];
   Choice& choice = choices_[id];
-  choice.has_one_return = true;
-  Measure(function, function.body, 0, choice);
+  if (choice.calls == 0 || choice.stays) return;
+  Remeasure(id);
+  choice.deferred_chain = 0;
   const auto decide = [&](bool is_inlined, const char* reason) {
     choice.is_inlined = is_inlined;
     choice.reason = reason;
@@ -202,7 +258,7 @@ void InlinePlan::Choose(FunctionId id) {
   if (choice.is_required) return decide(true, requirement);
   if (function.inlining == ir::Inlining::kNever) return decide(false, "it asks not to be");
   if (optimization_ == 0) return decide(false, "optimization is off");
-  if (choice.calls == 1) return decide(true, "this is its only call");
+  if (choice.calls == 1) return decide(true, kOnlyCall);
   if (choice.size <= kTinySize) return decide(true, "it is tiny");
 
   const bool uses_memory = TakesOrReturns(module_, function, [](const ir::Type& type) {
@@ -216,23 +272,31 @@ void InlinePlan::Choose(FunctionId id) {
   decide(false, "its copies would add too much code");
 }
 
-bool InlineCalls(ir::Module& module, FunctionId caller, const InlinePlan& plan, Remarks& remarks,
+bool InlineCalls(ir::Module& module, FunctionId caller, InlinePlan& plan, Remarks& remarks,
                  Diagnostics& diagnostics) {
   ir::Function& function = module[caller];
+  const bool is_deferred = plan[caller].deferred_chain != 0;
+  if (!function.MayHave(Op::kCall) || (is_deferred && !remarks.wanted())) return false;
   Job job{plan, remarks, diagnostics, plan.WillMove(caller)};
-  bool expands = false;
+  uint64_t added = 0;
   ir::Walk(function, [&](InstId id) {
     const ir::Inst& inst = function[id];
     if (inst.op != Op::kCall) return;
     const InlinePlan::Choice& choice = plan[inst.callee()];
-    expands |= job.Expands(inst.callee());
+    if (job.Expands(inst.callee())) added += std::max<uint64_t>(choice.deferred_size, choice.size);
     if (choice.is_inlined) return;
     remarks.Add(RemarkKind::kMissed, inst.loc, "inline",
                 "did not inline '$0' (size $1, calls $2): $3", module[inst.callee()].name,
                 choice.size, choice.calls, choice.reason);
   });
-  if (expands) ir::RewriteInPlace<Inliner>(module, function, job);
-  return expands;
+  if (is_deferred || added == 0) return false;
+  ir::Function result = function.EmptyCopy();
+  // Sizes leave out parameters and results.
+  result.Reserve(std::min<uint64_t>(function.inst_count() + added + added / 2, kMaxFunctionSize));
+  ir::Builder builder(module, result);
+  Inliner(function, builder, job).RewriteFunction();
+  function = std::move(result);
+  return true;
 }
 
 }  // namespace argot::passes

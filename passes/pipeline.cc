@@ -18,6 +18,7 @@
 #include "passes/remove_unused.h"
 #include "passes/simplify.h"
 #include "passes/unroll_loops.h"
+#include "support/trace_span.h"
 
 namespace argot::passes {
 namespace {
@@ -56,41 +57,76 @@ class Runner {
   size_t errors_;
 };
 
-// Callees go first, so each body is simplified once however often it is inlined.
-void OptimizeFunctions(ir::Module& module, const PipelineContext& context, Remarks& remarks) {
-  const Runner run(module, context);
-  const std::vector<ir::FunctionId> order = ir::ReachableFunctions(module);
-  InlinePlan plan(module, order, context.optimization);
-  Effects effects(module);
-  for (const ir::FunctionId id : order) {
-    ir::Function& function = module[id];
-    const auto promote = [&] { return PromoteVariables(module, function); };
-    const auto simplify = [&] { Simplify(module, function, effects); };
-    const auto unroll = [&] {
-      return UnrollLoops(module, function, effects, context.optimization, remarks);
-    };
+// Takes functions through the optimizations. Callees go first, so each body is simplified once
+// however often it is inlined.
+class FunctionOptimizer {
+ public:
+  FunctionOptimizer(ir::Module& module, const PipelineContext& context, Remarks& remarks)
+      : module_(module),
+        context_(context),
+        remarks_(remarks),
+        run_(module, context),
+        order_(ir::ReachableFunctions(module)),
+        plan_(module, order_, context.optimization),
+        effects_(module) {}
 
-    run("inline", [&] { return InlineCalls(module, id, plan, remarks, context.diagnostics); });
-    run("promote", promote);
-    run("simplify", simplify);
-    // Folding may have made more indices constant.
-    if (run("promote", promote)) run("simplify", simplify);
-    for (int round = 0; round < kMaxUnrollRounds && run("unroll", unroll); ++round) {
-      if (!run("promote", promote)) break;
-      run("simplify", simplify);
-    }
-    if (!run.ok()) return;
-    effects.Update(id);
-    plan.Choose(id);
+  void Run() {
+    for (const ir::FunctionId id : order_) Optimize(id);
+    while (const ir::FunctionId id = plan_.TakeStranded()) Optimize(id);
+    run_("remove-unused-functions", [&] { RemoveUnusedFunctions(module_); });
   }
-  run("remove-unused-functions", [&] { RemoveUnusedFunctions(module); });
-}
+
+ private:
+  void Optimize(ir::FunctionId id) {
+    if (!run_.ok()) return;
+    ir::Function& function = module_[id];
+    const TraceSpan span("function", [&] { return std::string_view(function.name); });
+    // A pass with no instruction to work on doesn't even show in the trace.
+    const auto run_on = [&](ir::Op op, std::string_view name, auto pass) {
+      return function.MayHave(op) && run_(name, pass);
+    };
+    const auto promote = [&] {
+      return run_on(ir::Op::kVar, "promote", [&] { return PromoteVariables(module_, function); });
+    };
+    const auto inline_calls = [&] {
+      return run_on(ir::Op::kCall, "inline", [&] {
+        return InlineCalls(module_, id, plan_, remarks_, context_.diagnostics);
+      });
+    };
+    const auto unroll = [&] {
+      return run_on(ir::Op::kLoop, "unroll", [&] {
+        return UnrollLoops(module_, function, effects_, context_.optimization, remarks_);
+      });
+    };
+    const auto simplify = [&] { run_("simplify", [&] { Simplify(module_, function, effects_); }); };
+
+    promote();  // First, since it leaves a third as much to copy.
+    const bool is_deferred = plan_.Defer(id);
+    if (inline_calls()) promote();
+    if (is_deferred) return;
+    if (!function.is_simplified) simplify();
+    // Folding may have made more indices constant.
+    if (promote()) simplify();
+    for (int round = 0; round < kMaxUnrollRounds && unroll() && promote(); ++round) simplify();
+    if (!run_.ok() || plan_[id].calls == 0) return;
+    effects_.Update(id);
+    plan_.Choose(id);
+  }
+
+  ir::Module& module_;
+  const PipelineContext& context_;
+  Remarks& remarks_;
+  const Runner run_;
+  const std::vector<ir::FunctionId> order_;
+  InlinePlan plan_;
+  Effects effects_;
+};
 
 // The remarks would repeat those of the first time.
 void OptimizeAgain(ir::Module& module, const PipelineContext& context) {
   const ScopedPhase phase(context.timer, "optimize again");
   Remarks unwanted;
-  OptimizeFunctions(module, context, unwanted);
+  FunctionOptimizer(module, context, unwanted).Run();
 }
 
 }  // namespace
@@ -98,7 +134,7 @@ void OptimizeAgain(ir::Module& module, const PipelineContext& context) {
 bool Optimize(ir::Module& module, const PipelineContext& context) {
   const ScopedPhase phase(context.timer, "optimize");
   const Runner run(module, context);
-  OptimizeFunctions(module, context, context.remarks);
+  FunctionOptimizer(module, context, context.remarks).Run();
   if (run.ok()) ReportForcedLoops(module, context.diagnostics);
   const auto specialize = [&] {
     return SpecializeFunctions(module, context.specialize, context.optimization, context.remarks);

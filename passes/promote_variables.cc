@@ -7,6 +7,7 @@
 
 #include "ir/rewriter.h"
 #include "passes/variable_tree.h"
+#include "support/work_counter.h"
 
 namespace argot::passes {
 namespace {
@@ -30,6 +31,7 @@ class Writes {
     for (const auto& [construct, leaf] : found_) ++ranges_[construct].count;
     uint32_t end = 0;
     for (Range& range : ranges_) range.start = end += range.count;
+    CountWork<"variables merged">(end);
     leaves_.resize(end);
     for (const auto& [construct, leaf] : std::views::reverse(found_)) {
       leaves_[--ranges_[construct].start] = leaf;
@@ -66,6 +68,7 @@ class Writes {
   void Touch(Value pointer, bool is_write) {
     const PlaceId place = tree_.TargetOf(pointer).place;
     if (!place) return;
+    CountWork<"variable parts visited">(tree_[place].end_leaf - tree_[place].first_leaf);
     for (uint32_t leaf = tree_[place].first_leaf; leaf < tree_[place].end_leaf; ++leaf) {
       if (tree_[tree_.leaves()[leaf]].fate != Fate::kValue) continue;
       for (size_t i = open_.size(); is_write && i-- > 0 && open_[i].time > touched_[leaf];) {
@@ -320,6 +323,7 @@ class Promoter final : public ir::Rewriter {
 }  // namespace
 
 bool PromoteVariables(ir::Module& module, ir::Function& function) {
+  if (!function.MayHave(Op::kVar)) return false;
   const VariableTree tree(module, function);
   if (!tree.changes_something()) return false;
   ir::RewriteInPlace<Promoter>(module, function, tree);

@@ -31,6 +31,7 @@ class Remarks {
     if (wanted_ && loc) all_.push_back({kind, loc, topic, absl::Substitute(format, args...)});
   }
 
+  bool wanted() const { return wanted_; }
   const std::vector<Remark>& all() const { return all_; }
 
  private:

@@ -21,6 +21,7 @@ void RemoveUnusedFunctions(ir::Module& module) {
 
   for (ir::EntryPoint& entry : module.entry_points) entry.function = renumbered[entry.function];
   for (ir::Function& function : module.functions) {
+    if (!function.MayHave(ir::Op::kCall)) continue;
     ir::Walk(function, [&](ir::InstId id) {
       ir::Inst& inst = function[id];
       if (inst.op == ir::Op::kCall) inst.imm = renumbered[inst.callee()].index;

@@ -18,7 +18,7 @@ Simplifier::Simplifier(const ir::Function& source, ir::Builder& builder, const E
     : Rewriter(source, builder),
       effects_(effects),
       structure_(source),
-      values_(builder),
+      values_(builder, source.inst_count()),
       closer_(builder, values_),
       routes_(source.inst_count()) {}
 

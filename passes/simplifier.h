@@ -36,7 +36,6 @@ class Simplifier : public ir::Rewriter {
   void EndFlatLoop(ir::InstId old) { CloseScope(source().results(old)); }
   void Abandon();
 
-  const Structure& structure() const { return structure_; }
   // The number of source instructions rewritten so far.
   uint64_t steps() const { return steps_; }
 

@@ -1,5 +1,8 @@
 #include "passes/simplify.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "ir/call_graph.h"
 #include "passes/remove_dead_code.h"
 #include "passes/simplifier.h"
@@ -11,13 +14,16 @@ void Simplify(ir::Module& module, ir::Function& function, const Effects& effects
   if (function.block_count() > 1) RemoveDeadCode(module, function, effects);
   ir::RewriteInPlace<Simplifier>(module, function, effects);
   RemoveDeadCode(module, function, effects);
+  function.is_simplified = true;
 }
 
 void Simplify(ir::Module& module) {
+  if (std::ranges::all_of(module.functions, &ir::Function::is_simplified)) return;
   Effects effects(module);
-  for (const ir::FunctionId id : ir::CalleesFirst(module)) {
-    Simplify(module, module[id], effects);
-    effects.Update(id);
+  const std::vector<ir::FunctionId> order = ir::CalleesFirst(module);
+  for (const ir::FunctionId id : order) {
+    if (!module[id].is_simplified) Simplify(module, module[id], effects);
+    if (id != order.back()) effects.Update(id);  // Nothing calls the last.
   }
 }
 

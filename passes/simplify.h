@@ -10,7 +10,7 @@ namespace argot::passes {
 // removes dead code, in one sweep. The same lanes stay active at each wave operation and barrier.
 void Simplify(ir::Module& module, ir::Function& function, const Effects& effects);
 
-// The same for every function.
+// The same for every function that has been rewritten since it was last simplified.
 void Simplify(ir::Module& module);
 
 }  // namespace argot::passes

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/work_counter.h"
+
 namespace argot::passes {
 
 using ir::InstId;
@@ -21,13 +23,11 @@ void Structure::Adopt(std::span<const InstId> values, InstId owner, Role role) {
 
 void Structure::Visit(ir::BlockId block, InstId owner, uint32_t depth) {
   BlockFacts& facts = blocks_[block];
-  facts.size = function_[block].insts.size();
+  CountWork<"instructions walked">(function_[block].insts.size());
   for (const InstId id : function_[block].insts) {
     const ir::Inst& inst = function_[id];
     nodes_[id].parent = owner;
-    if (inst.op == Op::kCall) {
-      facts.has_call = true;
-    } else if (inst.op == Op::kReturn) {
+    if (inst.op == Op::kReturn) {
       facts.reach = 0;
     } else if (ir::IsTerminator(inst.op) && inst.op != Op::kUnreachable) {
       Node& target = nodes_[inst.target()];
@@ -44,8 +44,6 @@ void Structure::Visit(ir::BlockId block, InstId owner, uint32_t depth) {
         nodes_[id].open = child;
         Visit(child, id, depth + 1);
         facts.reach = std::min(facts.reach, blocks_[child].reach);
-        facts.size += blocks_[child].size;
-        facts.has_call |= blocks_[child].has_call;
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "ir/function.h"
+#include "support/work_counter.h"
 
 namespace argot::passes {
 
@@ -17,7 +18,10 @@ class Structure {
   // Calls `visit(InstId)` for each `exit`, `continue` and `repeat` that names `construct`.
   template <typename Visit>
   void ForEachJump(ir::InstId construct, Visit visit) const {
-    for (ir::InstId id = nodes_[construct].jump; id; id = nodes_[id].jump) visit(id);
+    for (ir::InstId id = nodes_[construct].jump; id; id = nodes_[id].jump) {
+      CountWork<"jumps followed">();
+      visit(id);
+    }
   }
   bool HasJump(ir::InstId construct, ir::Op op) const;
 
@@ -37,9 +41,6 @@ class Structure {
   uint32_t ExitRank(ir::InstId construct) const { return 2 * nodes_[construct].index; }
   // The least rank of the jumps in and under the block.
   uint32_t Reach(ir::BlockId block) const { return blocks_[block].reach; }
-  // The number of instructions in and under the block.
-  uint32_t Size(ir::BlockId block) const { return blocks_[block].size; }
-  bool HasCall(ir::BlockId block) const { return blocks_[block].has_call; }
 
  private:
   enum class Role : uint8_t { kOther, kBodyParam, kContinuingParam, kResult };
@@ -54,9 +55,7 @@ class Structure {
 
   struct BlockFacts {
     uint32_t reach = UINT32_MAX;
-    uint32_t size = 0;
     bool falls_through = false;
-    bool has_call = false;
   };
 
   void Visit(ir::BlockId block, ir::InstId owner, uint32_t depth);

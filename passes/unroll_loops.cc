@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "passes/remove_dead_code.h"
 #include "passes/simplifier.h"
+#include "passes/unroll_candidates.h"
 
 namespace argot::passes {
 namespace {
@@ -33,12 +34,30 @@ bool IsForcedLoop(const ir::Inst& inst) {
   return inst.op == Op::kLoop && HintOf(inst) == Unroll::kForce;
 }
 
-std::optional<Budget> BudgetFor(const ir::Inst& loop, uint32_t optimization) {
-  if (HintOf(loop) == Unroll::kForce) return kForcedBudget;
-  if (HintOf(loop) == Unroll::kPrefer && optimization >= 1) return kPreferredBudget;
-  if (HintOf(loop) != Unroll::kDefault || optimization < 2) return std::nullopt;
-  return optimization == 2 ? kSmallBudget : kSmallBudgetAtLevel3;
-}
+// Says which of a function's loops to try, and how far.
+class Budgets {
+ public:
+  Budgets(const ir::Module& module, const ir::Function& function, uint32_t optimization)
+      : function_(function),
+        optimization_(optimization),
+        small_(optimization == 2 ? kSmallBudget : kSmallBudgetAtLevel3) {
+    if (optimization >= 2) is_countable_ = FindCountableLoops(module, function, small_.steps / 2);
+  }
+
+  std::optional<Budget> For(InstId loop) const {
+    const Unroll hint = HintOf(function_[loop]);
+    if (hint == Unroll::kForce) return kForcedBudget;
+    if (hint == Unroll::kPrefer && optimization_ >= 1) return kPreferredBudget;
+    if (hint == Unroll::kDefault && optimization_ >= 2 && is_countable_[loop]) return small_;
+    return std::nullopt;
+  }
+
+ private:
+  const ir::Function& function_;
+  uint32_t optimization_;
+  Budget small_;
+  IdVector<InstId, bool> is_countable_;
+};
 
 enum class Outcome : uint8_t { kUnrolled, kNotConstant, kTooLarge };
 
@@ -50,13 +69,13 @@ using Outcomes = std::map<InstId, Outcome>;
 class Unroller final : public Simplifier {
  public:
   Unroller(const ir::Function& source, ir::Builder& builder, const Effects& effects,
-           uint32_t optimization, Outcomes& outcomes)
-      : Simplifier(source, builder, effects), optimization_(optimization), outcomes_(outcomes) {}
+           const Budgets& budgets, Outcomes& outcomes)
+      : Simplifier(source, builder, effects), budgets_(budgets), outcomes_(outcomes) {}
 
  private:
   bool ReplaceLoop(InstId old) override {
-    const std::optional<Budget> budget = BudgetFor(source()[old], optimization_);
-    if (!budget || !IsPromising(old, *budget)) return Simplifier::ReplaceLoop(old);
+    const std::optional<Budget> budget = budgets_.For(old);
+    if (!budget || !IsPromising(old)) return Simplifier::ReplaceLoop(old);
     const uint64_t outer_deadline = deadline_;
     deadline_ = std::min(deadline_, steps() + budget->steps);
     BeginFlatLoop(old);
@@ -71,10 +90,8 @@ class Unroller final : public Simplifier {
     return Simplifier::ReplaceLoop(old);
   }
 
-  bool IsPromising(InstId old, Budget budget) {
-    if (HintOf(source()[old]) != Unroll::kDefault) return true;
-    const ir::BlockId body = source().blocks(old)[0];
-    return !structure().HasCall(body) && 2 * structure().Size(body) <= budget.steps &&
+  bool IsPromising(InstId old) {
+    return HintOf(source()[old]) != Unroll::kDefault ||
            std::ranges::any_of(source().operands(old),
                                [&](ir::Value initial) { return Map(initial).is_constant(); });
   }
@@ -89,7 +106,7 @@ class Unroller final : public Simplifier {
     return Outcome::kTooLarge;
   }
 
-  const uint32_t optimization_;
+  const Budgets& budgets_;
   Outcomes& outcomes_;
   uint64_t deadline_ = UINT64_MAX;
 };
@@ -98,16 +115,17 @@ class Unroller final : public Simplifier {
 
 bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effects,
                  uint32_t optimization, Remarks& remarks) {
+  if (!function.MayHave(Op::kLoop)) return false;
+  const Budgets budgets(module, function, optimization);
   bool has_candidate = false;
-  ir::Walk(function, [&](InstId id) {
-    has_candidate |= function[id].op == Op::kLoop && BudgetFor(function[id], optimization);
-  });
+  ir::Walk(function,
+           [&](InstId id) { has_candidate |= function[id].op == Op::kLoop && budgets.For(id); });
   if (!has_candidate) return false;
 
   Outcomes outcomes;
   ir::Function result = function.EmptyCopy();
   ir::Builder builder(module, result);
-  Unroller(function, builder, effects, optimization, outcomes).RewriteFunction();
+  Unroller(function, builder, effects, budgets, outcomes).RewriteFunction();
   bool changed = false;
   for (const auto& [id, outcome] : outcomes) {
     const ir::Inst& loop = function[id];
@@ -133,6 +151,7 @@ bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effe
 }
 
 bool HasForcedLoop(const ir::Function& function) {
+  if (!function.MayHave(Op::kLoop)) return false;
   bool found = false;
   ir::Walk(function, [&](InstId id) { found |= IsForcedLoop(function[id]); });
   return found;
@@ -141,6 +160,7 @@ bool HasForcedLoop(const ir::Function& function) {
 void ReportForcedLoops(const ir::Module& module, Diagnostics& diagnostics) {
   absl::flat_hash_set<uint32_t> reported;
   for (const ir::Function& function : module.functions) {
+    if (!function.MayHave(Op::kLoop)) continue;
     ir::Walk(function, [&](InstId id) {
       if (!IsForcedLoop(function[id]) || !reported.insert(function[id].loc.raw).second) return;
       diagnostics.Error(function[id].loc,

@@ -11,8 +11,7 @@ namespace argot::passes {
 
 // Replaces loops whose trip count folds to a constant with their iterations, simplifying as it
 // goes: forced loops at every level of `optimization`, preferred ones from 1, and short, small ones
-// from
-// 2. A built-in function's forced loop that can't be unrolled becomes a preferred one. Returns
+// from 2. A built-in function's forced loop that can't be unrolled becomes a preferred one. Returns
 // whether any loop was unrolled.
 bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effects,
                  uint32_t optimization, Remarks& remarks);

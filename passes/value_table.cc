@@ -8,6 +8,11 @@ using ir::AddressSpace;
 using ir::Op;
 using ir::Value;
 
+ValueTable::ValueTable(ir::Builder& builder, size_t expected_size)
+    : builder_(builder), first_(expected_size) {
+  log_.reserve(expected_size);
+}
+
 ValueTable::Key ValueTable::KeyOf(Op op, ir::TypeId type, uint32_t detail,
                                   std::span<const Value> operands) {
   Key key = {static_cast<uint32_t>(op), type, detail, {}};
@@ -31,12 +36,39 @@ Value ValueTable::Emit(Candidate candidate, uint16_t effects) {
     return builder_.Emit(op, type, operands, imm);
   }
   const Key key = KeyOf(op, type, op == Op::kLoad ? VersionOf(operands[0]) : imm, operands);
-  const auto [entry, is_new] = known_.try_emplace(key);
-  if (is_new) {
-    entry->second = builder_.Emit(op, type, operands, imm);
-    log_.push_back(key);
+  if (const Value known = Find(key)) return known;
+  const Value value = builder_.Emit(op, type, operands, imm);
+  // What folds at once is quicker to fold again than to look up.
+  if (value.is_inst()) Add(key, value);
+  return value;
+}
+
+ir::InstId ValueTable::AnchorOf(const Key& key) {
+  Value newest;
+  for (const Value operand : key.operands) {
+    if (operand.is_inst()) newest = std::max(newest, operand);
   }
-  return entry->second;
+  return newest ? newest.inst() : ir::InstId();
+}
+
+Value ValueTable::Find(const Key& key) const {
+  if (const ir::InstId anchor = AnchorOf(key)) {
+    if (anchor.index >= first_.size() || first_[anchor] == 0) return {};
+    if (const Entry& first = log_[first_[anchor] - 1]; first.key == key) return first.value;
+  }
+  const auto found = others_.find(key);
+  return found == others_.end() ? Value() : found->second;
+}
+
+void ValueTable::Add(const Key& key, Value value) {
+  log_.push_back({key, value});
+  const ir::InstId anchor = AnchorOf(key);
+  if (anchor && anchor.index >= first_.size()) first_.resize(2 * size_t{anchor.index} + 1);
+  if (anchor && first_[anchor] == 0) {
+    first_[anchor] = log_.size();
+  } else {
+    others_.emplace(key, value);
+  }
 }
 
 uint32_t& ValueTable::VersionOf(Value pointer) {
@@ -64,16 +96,23 @@ void ValueTable::Assume(Value condition, bool truth) {
 }
 
 Value ValueTable::Known(Value condition) const {
-  const auto found = known_.find(KeyOf(Op::kIf, ir::kBool, 0, {&condition, 1}));
-  return found == known_.end() ? condition : found->second;
+  const Value known = Find(KeyOf(Op::kIf, ir::kBool, 0, {&condition, 1}));
+  return known ? known : condition;
 }
 
 void ValueTable::Learn(const Key& key, Value value) {
-  if (known_.emplace(key, value).second) log_.push_back(key);
+  if (!Find(key)) Add(key, value);
 }
 
 void ValueTable::Restore(size_t mark) {
-  for (; log_.size() > mark; log_.pop_back()) known_.erase(log_.back());
+  for (; log_.size() > mark; log_.pop_back()) {
+    const ir::InstId anchor = AnchorOf(log_.back().key);
+    if (anchor && first_[anchor] == log_.size()) {
+      first_[anchor] = 0;
+    } else {
+      others_.erase(log_.back().key);
+    }
+  }
 }
 
 }  // namespace argot::passes

@@ -16,7 +16,7 @@ namespace argot::passes {
 // a load or store with no write since, or the condition of an enclosing branch.
 class ValueTable {
  public:
-  explicit ValueTable(ir::Builder& builder) : builder_(builder) {}
+  ValueTable(ir::Builder& builder, size_t expected_size);
 
   // `effects` are the instruction's OpFlags.
   ir::Value Emit(Candidate candidate, uint16_t effects);
@@ -46,15 +46,27 @@ class ValueTable {
   };
   static_assert(std::has_unique_object_representations_v<Key>);
 
+  struct Entry {
+    Key key;
+    ir::Value value;
+  };
+
   static Key KeyOf(ir::Op op, ir::TypeId type, uint32_t detail,
                    std::span<const ir::Value> operands);
   uint32_t& VersionOf(ir::Value pointer);
   void NoteStore(ir::Value pointer, ir::Value value);
+  static ir::InstId AnchorOf(const Key& key);
+  ir::Value Find(const Key& key) const;
+  void Add(const Key& key, ir::Value value);
   void Learn(const Key& key, ir::Value value);
 
   ir::Builder& builder_;
-  absl::flat_hash_map<Key, ir::Value> known_;
-  std::vector<Key> log_;
+  std::vector<Entry> log_;
+  // Most values are used once, soon after they are made. So the first entry whose newest operand is
+  // a given instruction is found from that, as a position in the log from 1, and only the others
+  // are hashed. That keeps a long function's look-ups in the cache.
+  IdVector<ir::InstId, uint32_t> first_;
+  absl::flat_hash_map<Key, ir::Value> others_;
   // Each goes up at a write that may reach that address space.
   std::array<uint32_t, static_cast<size_t>(ir::AddressSpace::kDevice)> versions_ = {};
 };

@@ -13,6 +13,8 @@ namespace {
 
 using Ids = absl::InlinedVector<ArgotIrId, 8>;
 
+constexpr size_t kRoomyInstructionWords = 2 * sizeof(ArgotIrInstruction) / 4;
+
 template <typename Enum>
 constexpr uint32_t Word(Enum value) {
   return static_cast<uint32_t>(value);
@@ -38,6 +40,14 @@ class RecordWriter {
   ArgotIrIds Add(std::span<const ArgotIrId> ids) {
     const ArgotIrIds list = {size(), Word(ids.size())};
     words_.insert(words_.end(), ids.begin(), ids.end());
+    return list;
+  }
+
+  // Adds the id that `id_of`, which doesn't write to these words, gives for each item.
+  template <typename Range, typename IdOf>
+  ArgotIrIds AddEach(const Range& items, IdOf id_of) {
+    const ArgotIrIds list = {size(), Word(items.size())};
+    for (const auto& item : items) words_.push_back(id_of(item));
     return list;
   }
 
@@ -73,19 +83,23 @@ class Encoder {
 
   std::vector<uint32_t> Run() && {
     definitions_.resize(sizeof(ArgotIrModule) / 4);
+    // Growing would copy the code several times, and what is reserved but not used costs nothing.
+    size_t inst_count = 0;
+    for (const Function& function : module_.functions) inst_count += function.inst_count();
+    code_.reserve(inst_count * kRoomyInstructionWords);
     for (const Global& global : module_.globals) globals_.Add(Write(global));
     for (const FunctionId id : CalleesFirst(module_)) functions_[id] = Write(module_[id]);
     for (const EntryPoint& entry : module_.entry_points) Write(entry);
-    definitions_.insert(definitions_.end(), code_.begin(), code_.end());
+    code_.insert(code_.begin(), definitions_.begin(), definitions_.end());
     const ArgotIrModule header = {
         .record = {sizeof(ArgotIrModule), ARGOT_IR_MODULE, sizeof(ArgotIrModule)},
         .magic = ARGOT_IR_MAGIC,
         .version = ARGOT_IR_VERSION,
-        .word_count = Word(definitions_.size()),
+        .word_count = Word(code_.size()),
         .id_limit = next_id_,
         .flags = module_.precise ? Word(ARGOT_IR_MODULE_PRECISE) : 0};
-    std::memcpy(definitions_.data(), &header, sizeof(header));
-    return std::move(definitions_);
+    std::memcpy(code_.data(), &header, sizeof(header));
+    return std::move(code_);
   }
 
  private:
@@ -141,7 +155,7 @@ class Encoder {
                  (type.writable ? ARGOT_IR_TYPE_IS_WRITABLE : 0) |
                  (type.arrayed ? ARGOT_IR_TYPE_IS_ARRAYED : 0) |
                  (type.compares ? ARGOT_IR_TYPE_IS_COMPARING : 0) |
-(type.unbounded ? ARGOT_IR_TYPE_IS_UNBOUNDED : 0);
+                 (type.unbounded ? ARGOT_IR_TYPE_IS_UNBOUNDED : 0);
     out->element = element;
     out->count = type.count;
     out->stride = type.stride;
@@ -250,7 +264,7 @@ class Encoder {
                      : immediate == Immediate::kConstruct ? locals_[inst.target()]
                                                           : inst.imm;
     out->location = inst.loc.raw;
-    out->operands = out.Add(IdsOf(function_->operands(id)));
+    out->operands = out.AddEach(function_->operands(id), [&](Value value) { return IdOf(value); });
     if (inst.type != kVoid) out->id = locals_[id] = next_id_++;
   }
 

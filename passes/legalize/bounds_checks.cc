@@ -161,6 +161,7 @@ class BoundsChecker final : public ir::Rewriter {
 bool AddBoundsChecks(ir::Module& module) {
   bool changed = false;
   for (Function& function : module.functions) {
+    if (!function.MayHave(Op::kBufferElement, Op::kBufferAt, Op::kElementPtr)) continue;
     bool has_work = false;
     ir::Walk(function, [&](InstId id) {
       has_work = has_work || IsRoot(function[id].op) || NeedsClamp(module, function, id);

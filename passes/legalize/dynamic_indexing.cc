@@ -156,6 +156,7 @@ bool LowerDynamicIndexing(ir::Module& module) {
   Tables tables;
   bool changed = false;
   for (Function& function : module.functions) {
+    if (!function.MayHave(Op::kExtractAt)) continue;
     const Plan plan = Planner(module, function).Run();
     if (plan.anchors.empty()) continue;
     ir::RewriteInPlace<IndexingRewriter>(module, function, plan, tables);

@@ -1,5 +1,6 @@
 #include "passes/legalize/expand_unsupported.h"
 
+#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -37,9 +38,9 @@ class ModuleExpander {
   bool Run();
 
   bool IsHandled(Op op, TypeKind kind) {
-    const auto [answer, is_new] = answers_.try_emplace({op, kind});
-    if (is_new) answer->second = handles_(op, kind);
-    return answer->second;
+    std::optional<bool>& answer = answers_[ir::RowOf(op)][static_cast<size_t>(kind)];
+    if (!answer) answer = handles_(op, kind);
+    return *answer;
   }
 
   // The type for which the target lacks this instruction, if it does.
@@ -82,12 +83,18 @@ class ModuleExpander {
   }
 
  private:
+  static constexpr size_t kKinds = static_cast<size_t>(TypeKind::kF64) + 1;
+
+  bool MayLackAny(const ir::OpSet& ops);
+
   ir::Module& module_;
   Handles handles_;
   ir::Library* library_;
   Diagnostics& diagnostics_;
   IdVector<FunctionId, SourceLoc> first_uses_;  // Of library functions, which have no locations.
-  absl::flat_hash_map<Key, bool> answers_;
+  std::array<std::array<std::optional<bool>, kKinds>, ir::AllOps().size()> answers_ = {};
+  ir::OpSet asked_;
+  ir::OpSet doubtful_;  // Of those asked about, the ones that some type lacks.
   absl::flat_hash_map<Key, FunctionId> functions_;
   absl::flat_hash_set<Key> reported_;
 };
@@ -139,15 +146,29 @@ class FunctionExpander final : public ir::Rewriter, private Emitter {
   SourceLoc first_use_;
 };
 
+bool ModuleExpander::MayLackAny(const ir::OpSet& ops) {
+  if (const ir::OpSet fresh = ops & ~asked_; fresh.any()) {
+    for (size_t row = 0; row < fresh.size(); ++row) {
+      for (size_t kind = 0; fresh[row] && kind < kKinds; ++kind) {
+        if (!IsHandled(ir::AllOps()[row].op, static_cast<TypeKind>(kind))) doubtful_[row] = true;
+      }
+    }
+    asked_ |= fresh;
+  }
+  return (ops & doubtful_).any();
+}
+
 bool ModuleExpander::Run() {
   bool changed = false;
   // The library's functions join the end, and are expanded in their turn.
   for (size_t i = 0; i < module_.functions.size(); ++i) {
     Function& function = module_.functions[i];
+    if (!MayLackAny(function.ops())) continue;
     bool has_work = false;
     ir::Walk(function, [&](InstId id) {
-      has_work =
-          has_work || Lacking(function, function[id].op, function[id].type, function.operands(id));
+      const ir::Inst& inst = function[id];
+      has_work = has_work || (doubtful_[ir::RowOf(inst.op)] &&
+                              Lacking(function, inst.op, inst.type, function.operands(id)));
     });
     if (!has_work) continue;
     ir::RewriteInPlace<FunctionExpander>(module_, function, *this, first_uses_[FunctionId(i)]);

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "ir/rewriter.h"
+#include "support/work_counter.h"
 
 namespace argot::passes {
 namespace {
@@ -80,6 +81,7 @@ class ExitPlan {
     }
     for (auto inner = enclosing_.end(); inner != first;) {
       std::vector<Jump>& jumps = escapes_[*--inner];
+      CountWork<"jumps followed">(1 + jumps.size());
       if (std::ranges::find(jumps, jump) != jumps.end()) return;
       jumps.push_back(jump);
     }
@@ -218,6 +220,7 @@ class ExitRewriter final : public ir::Rewriter {
 
 void SingleLevelExits(ir::Module& module) {
   for (Function& function : module.functions) {
+    if (function.block_count() == 1) continue;
     const ExitPlan plan(function);
     if (plan.changes_anything()) ir::RewriteInPlace<ExitRewriter>(module, function, plan);
   }

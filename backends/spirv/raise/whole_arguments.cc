@@ -102,6 +102,7 @@ class CallRewriter final : public ir::Rewriter {
 };
 
 bool PassesParts(const ir::Module& module, const Function& function) {
+  if (!function.MayHave(Op::kCall)) return false;
   bool found = false;
   ir::Walk(function, [&](InstId id) {
     if (function[id].op != Op::kCall) return;
