@@ -127,7 +127,13 @@ cc_library(
 
 cc_library(
     name = "specialize_functions",
-    srcs = ["specialize_functions.cc"],
+    srcs = [
+        "specialize/clone.cc",
+        "specialize/clone.h",
+        "specialize/sensitivity.cc",
+        "specialize/sensitivity.h",
+        "specialize_functions.cc",
+    ],
     hdrs = ["specialize_functions.h"],
     deps = [
         ":effects",
@@ -136,6 +142,9 @@ cc_library(
         ":simplify",
         ":unroll_loops",
         "//ir",
+        "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:strings",
     ],
 )
 
@@ -145,6 +154,10 @@ cc_test(
     srcs = ["specialize_functions_test.cc"],
     deps = [
         ":specialize_functions",
+        "//ir/text",
+        "//ir/text:print",
+        "//ir/verify",
+        "@abseil//:strings",
         "@googletest//:gtest_main",
     ],
 )

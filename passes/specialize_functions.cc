@@ -4,14 +4,16 @@
 #include <compare>
 #include <map>
 #include <ranges>
+#include <string>
 #include <utility>
 
+#include "absl/strings/substitute.h"
 #include "ir/call_graph.h"
-#include "ir/rewriter.h"
 #include "passes/effects.h"
-#include "passes/promote_variables.h"
-#include "passes/simplify.h"
-#include "passes/unroll_loops.h"
+#include "passes/specialize/clone.h"
+#include "passes/specialize/sensitivity.h"
+#include "support/trace_span.h"
+#include "support/work_counter.h"
 
 namespace argot::passes {
 namespace {
@@ -19,41 +21,12 @@ namespace {
 using ir::ConstantId;
 using ir::FunctionId;
 using ir::InstId;
-using ir::Op;
+using Known = Sensitivity::Known;
 
-// A loop is taken to run this many times, and a nest of them no more than kMaxWeight.
-constexpr int64_t kLoopWeight = 8;
-constexpr int64_t kMaxWeight = 512;
-// What unrolling saves beyond the instructions that fold: the loop's own tests and branches.
-constexpr int64_t kUnrollBonus = 4 * kLoopWeight;
 // Estimating takes a copy of the function, so only this many are tried for each clone allowed.
 constexpr size_t kTriesPerClone = 4;
-
-// Calls `visit(InstId, weight)` for each instruction.
-template <typename Visit>
-void WalkWeighted(const ir::Function& function, ir::BlockId block, int64_t weight, Visit& visit) {
-  for (const InstId id : function[block].insts) {
-    visit(id, weight);
-    const bool is_loop = function[id].op == Op::kLoop;
-    for (const ir::BlockId child : function.blocks(id)) {
-      WalkWeighted(function, child, std::min(is_loop ? weight * kLoopWeight : weight, kMaxWeight),
-                   visit);
-    }
-  }
-}
-
-struct Measure {
-  explicit Measure(const ir::Function& function) {
-    auto count = [&](InstId /*id*/, int64_t weight) {
-      ++size;
-      time += weight;
-    };
-    WalkWeighted(function, function.body, 1, count);
-  }
-
-  int64_t size = 0;
-  int64_t time = 0;
-};
+// Keeps a bonus, which is a product of two of these, in range.
+constexpr int64_t kMaxFactor = int64_t{1} << 31;
 
 struct Site {
   FunctionId caller;
@@ -61,11 +34,9 @@ struct Site {
   int64_t weight;
 };
 
-// For each parameter, its constant or none.
-using Arguments = std::vector<ConstantId>;
-
+// Calls that could share a clone.
 struct Candidate {
-  Arguments arguments;
+  Known known;  // What they all pass.
   std::vector<Site> sites;
   int64_t weight = 0;
 };
@@ -90,12 +61,18 @@ class Specializer {
         optimization_(optimization),
         remarks_(remarks),
         effects_(module),
+        sensitivities_(module.functions.size()),
         sites_(module.functions.size()) {}
 
+  // A function's turn comes after its callers', when all calls to it are known. Clones get no turn,
+  // and call only functions that are still to come.
   bool Run() {
     const size_t function_count = module_.functions.size();
     const std::vector<FunctionId> order = ir::ReachableFunctions(module_);
-    for (const FunctionId id : order) effects_.Update(id);
+    for (const FunctionId id : order) {
+      effects_.Update(id);
+      sensitivities_[id.index] = Sensitivity(module_[id], sensitivities_);
+    }
     for (const ir::EntryPoint& entry : module_.entry_points) AddSitesIn(entry.function);
     for (const FunctionId id : std::views::reverse(order)) {
       if (Specialize(id) < sites_[id].size()) AddSitesIn(id);
@@ -106,124 +83,117 @@ class Specializer {
  private:
   void AddSitesIn(FunctionId caller) {
     const ir::Function& function = module_[caller];
-    auto add = [&](InstId id, int64_t weight) {
-      if (function[id].op == Op::kCall)
-        sites_[function[id].callee()].push_back({caller, id, weight});
-    };
-    WalkWeighted(function, function.body, 1, add);
+    if (!function.MayHave(ir::Op::kCall)) return;
+    WalkWeighted(function, function.body, 1, [&](InstId id, int64_t weight) {
+      if (function[id].op != ir::Op::kCall) return;
+      sites_[function[id].callee()].push_back({caller, id, weight});
+    });
   }
 
-  // The most often called first.
+  // Calls go together if they agree on the constants that decide something. The most promising
+  // come first.
   std::vector<Candidate> CandidatesFor(FunctionId id) const {
-    const ir::Function& function = module_[id];
-    IdVector<InstId, bool> is_used(function.inst_count());
-    ir::Walk(function, [&](InstId user) {
-      for (const ir::Value operand : function.operands(user)) {
-        if (operand.is_inst()) is_used[operand.inst()] = true;
-      }
-    });
-    std::map<Arguments, std::vector<Site>> groups;
+    const Sensitivity& sensitivity = sensitivities_[id.index];
+    std::map<Known, Candidate> groups;
     for (const Site& site : sites_[id]) {
-      Arguments arguments(function.params().size());
-      for (uint32_t i = 0; i < arguments.size(); ++i) {
-        const ir::Value argument = module_[site.caller].operand(site.call, i);
-        if (argument.is_constant() && is_used[function.params()[i]])
-          arguments[i] = argument.constant();
+      const Known known = sensitivity.KnownAt(module_, module_[site.caller], site.call);
+      Candidate& group = groups[sensitivity.Deciding(known)];
+      if (group.sites.empty()) group.known = known;
+      for (size_t i = 0; i < known.size(); ++i) {
+        if (group.known[i] != known[i]) group.known[i] = {};
       }
-      groups[arguments].push_back(site);
+      group.sites.push_back(site);
+      group.weight = std::min(group.weight + site.weight, kMaxFactor);
     }
-    groups.erase(Arguments(function.params().size()));
-
     std::vector<Candidate> candidates;
-    for (auto& [arguments, sites] : groups) {
-      Candidate& candidate = candidates.emplace_back(arguments, std::move(sites));
-      for (const Site& site : candidate.sites) candidate.weight += site.weight;
+    for (Candidate& group : std::views::values(groups)) {
+      if (std::ranges::any_of(group.known, [](ConstantId c) { return static_cast<bool>(c); })) {
+        candidates.push_back(std::move(group));
+      }
     }
+    const auto promise = [&](const Candidate& candidate) {
+      return candidate.weight * (1 + sensitivity.Saving(candidate.known));
+    };
     std::ranges::sort(candidates, [&](const Candidate& a, const Candidate& b) {
-      return a.weight != b.weight ? a.weight > b.weight
-                                  : Compare(module_.constants, a.arguments, b.arguments) < 0;
+      const std::strong_ordering order = promise(b) <=> promise(a);
+      return (order != 0 ? order : Compare(module_.constants, a.known, b.known)) < 0;
     });
     return candidates;
   }
 
   // Gives the number of calls that went to clones.
   size_t Specialize(FunctionId id) {
-    if (sites_[id].empty()) return 0;
     const std::vector<Candidate> candidates = CandidatesFor(id);
+    if (candidates.empty()) return 0;
+    const TraceSpan span("function", [&] { return std::string_view(module_[id].name); });
     const size_t tried = std::min(candidates.size(), kTriesPerClone * options_.max_clones);
-    std::vector<ir::Function> clones;
-    std::vector<CloneEstimate> estimates(tried);
-    for (size_t i = 0; i < tried; ++i) clones.push_back(Clone(id, candidates[i], estimates[i]));
+    CountWork<"clones tried">(tried);
+    const Cloner cloner(module_, id, sensitivities_, effects_, optimization_);
+    std::vector<Clone> clones;
+    std::vector<CloneEstimate> estimates;
+    for (const Candidate& candidate : std::span(candidates).first(tried)) {
+      const Clone& clone = clones.emplace_back(cloner.Make(candidate.known));
+      const bool replaces_it = candidate.sites.size() == sites_[id].size();
+      estimates.push_back({.bonus = candidate.weight * std::min(clone.saving, kMaxFactor),
+                           .cost = clone.size - (replaces_it ? cloner.original_size() : 0)});
+    }
 
     std::vector<bool> is_made(tried);
     size_t redirected = 0;
     for (const size_t i : SelectClones(estimates, options_)) {
-      const FunctionId clone = module_.AddFunction(std::move(clones[i]));
-      for (const Site& site : candidates[i].sites) Redirect(site, candidates[i].arguments, clone);
+      const FunctionId clone = module_.AddFunction(std::move(clones[i].function));
+      for (const Site& site : candidates[i].sites) Redirect(site, candidates[i].known, clone);
       AddSitesIn(clone);
       redirected += candidates[i].sites.size();
       is_made[i] = true;
     }
-    for (size_t i = 0; i < candidates.size(); ++i) {
-      Explain(id, candidates[i], i < tried ? &estimates[i] : nullptr, i < tried && is_made[i]);
+    for (size_t i = 0; i < candidates.size() && remarks_.wanted(); ++i) {
+      if (i < tried) {
+        Explain(id, candidates[i], estimates[i], is_made[i]);
+        continue;
+      }
+      remarks_.Add(RemarkKind::kMissed, FirstCall(candidates[i]), "specialize",
+                   "did not specialize '$0' (calls $1, weight $2): $3 other sets of constants "
+                   "promise at least as much",
+                   module_[id].name, candidates[i].sites.size(), candidates[i].weight, tried);
     }
     return redirected;
   }
 
-  ir::Function Clone(FunctionId id, const Candidate& candidate, CloneEstimate& estimate) {
-    const ir::Function& original = module_[id];
-    ir::Function clone = original.EmptyCopy();
-    ir::Builder builder(module_, clone);
-    ir::Rewriter rewriter(original, builder);
-    for (size_t i = 0; i < candidate.arguments.size(); ++i) {
-      const InstId param = original.params()[i];
-      const ConstantId constant = candidate.arguments[i];
-      rewriter.Bind(
-          param, constant ? ir::Value(constant) : clone.AddParam(clone.body, original[param].type));
-    }
-    rewriter.RewriteInstructions(original.body);
-    Simplify(module_, clone, effects_);
-
-    // A long loop's iterations look slower than the loop did, which they aren't.
-    int64_t time = Measure(clone).time;
-    if (Remarks unwanted; UnrollLoops(module_, clone, effects_, optimization_, unwanted)) {
-      if (PromoteVariables(module_, clone)) Simplify(module_, clone, effects_);
-      time = std::min(time - kUnrollBonus, Measure(clone).time);
-    }
-    const Measure before(original);
-    const bool replaces_it = candidate.sites.size() == sites_[id].size();
-    estimate = {.bonus = candidate.weight * (before.time - time),
-                .cost = Measure(clone).size - (replaces_it ? before.size : 0)};
-    return clone;
-  }
-
-  void Redirect(const Site& site, const Arguments& arguments, FunctionId clone) {
+  // The first inputs are the parameters.
+  void Redirect(const Site& site, const Known& known, FunctionId clone) {
     ir::Function& caller = module_[site.caller];
     ir::Values rest;
-    for (uint32_t i = 0; i < arguments.size(); ++i) {
-      if (!arguments[i]) rest.push_back(caller.operand(site.call, i));
+    for (uint32_t i = 0; i < caller[site.call].operand_count; ++i) {
+      if (i >= known.size() || !known[i]) rest.push_back(caller.operand(site.call, i));
     }
     caller.SetOperands(site.call, rest);
     caller[site.call].imm = clone.index;
+    caller.is_simplified = false;
   }
 
-  void Explain(FunctionId id, const Candidate& candidate, const CloneEstimate* estimate,
-               bool is_made) {
-    const SourceLoc loc = module_[candidate.sites[0].caller][candidate.sites[0].call].loc;
-    const std::string& name = module_[id].name;
-    if (estimate == nullptr) {
-      remarks_.Add(RemarkKind::kMissed, loc, "specialize",
-                   "did not specialize '$0': other constants are passed to it at least as often",
-                   name);
-      return;
+  SourceLoc FirstCall(const Candidate& candidate) const {
+    SourceLoc first;
+    for (const Site& site : candidate.sites) {
+      const SourceLoc loc = module_[site.caller][site.call].loc;
+      if (loc && (!first || loc.raw < first.raw)) first = loc;
     }
-    remarks_.Add(is_made ? RemarkKind::kDone : RemarkKind::kMissed, loc, "specialize",
-                 "$0 '$1' (calls $2, bonus $3, cost $4, gain $5)$6",
-                 is_made ? "specialized" : "did not specialize", name, candidate.sites.size(),
-                 estimate->bonus, estimate->cost, estimate->gain(),
-                 is_made                                ? ""
-                 : estimate->gain() < options_.min_gain ? ": the gain is too small"
-                                                        : ": it has enough clones");
+    return first;
+  }
+
+  void Explain(FunctionId id, const Candidate& candidate, const CloneEstimate& estimate,
+               bool is_made) {
+    std::string reason;
+    if (estimate.gain() < options_.min_gain) {
+      reason = absl::Substitute(": the gain is under $0", options_.min_gain);
+    } else if (!is_made) {
+      reason = absl::Substitute(": it may have $0 clones, and others gain at least as much",
+                                options_.max_clones);
+    }
+    remarks_.Add(is_made ? RemarkKind::kDone : RemarkKind::kMissed, FirstCall(candidate),
+                 "specialize", "$0 '$1' (calls $2, bonus $3, cost $4, gain $5)$6",
+                 is_made ? "specialized" : "did not specialize", module_[id].name,
+                 candidate.sites.size(), estimate.bonus, estimate.cost, estimate.gain(), reason);
   }
 
   ir::Module& module_;
@@ -231,6 +201,7 @@ class Specializer {
   const uint32_t optimization_;
   Remarks& remarks_;
   Effects effects_;
+  std::vector<Sensitivity> sensitivities_;         // By function.
   IdVector<FunctionId, std::vector<Site>> sites_;  // By callee.
 };
 
