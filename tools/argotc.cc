@@ -94,6 +94,8 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
                      flags.depfile);
   flags.compile.AddTo(command_line);
   AddVulkanFlags(command_line, flags.compile.options);
+  command_line.Switch("-remarks", "Say what was inlined, unrolled and specialized, or why not.",
+                      [&flags] { flags.compile.options.report |= ARGOT_WANT_REMARKS; });
   command_line.Switch("-no-codegen", "Only check the program.", flags.check_only);
   command_line.Switch("-emit-spirv-directly", "Accepted as by slangc; it always does.", [] {});
   command_line.Switch("-list-targets", "Show each plugin, and whether it has a device.",
@@ -213,6 +215,7 @@ Exit Compile(backend::Loader& loader, const Flags& flags, PhaseTimer& timer) {
   }
   const std::vector<std::optional<compiler::Program>> programs = compilation.Build(targets);
   exit = std::max(exit, messages.Report(compilation));
+  messages.Explain(programs, compilation.sources());
 
   const ScopedPhase phase(timer, "write");
   for (size_t i = 0; i < programs.size(); ++i) {

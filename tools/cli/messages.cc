@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <set>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -32,6 +34,19 @@ Exit Messages::Report(const absl::Status& status) const {
   const bool internal = absl::IsInternal(status);
   Print({.message = absl::StrCat(internal ? "internal error: " : "", status.message())}, {}, json);
   return internal ? Exit::kInternalError : Exit::kBadInput;
+}
+
+void Messages::Explain(std::span<const std::optional<compiler::Program>> programs,
+                       const SourceManager& sources) const {
+  std::set<std::pair<uint32_t, std::string_view>> seen;
+  for (const std::optional<compiler::Program>& program : programs) {
+    if (!program) continue;
+    for (const backend::Report::Remark& remark : program->report.remarks) {
+      if (!seen.emplace(remark.loc.raw, remark.message).second) continue;
+      Print({.severity = Severity::kRemark, .loc = remark.loc, .message = remark.message}, sources,
+            json);
+    }
+  }
 }
 
 void Messages::Warn(std::string message) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/status.h"
@@ -13,6 +15,9 @@ namespace argot::tools {
 struct Messages {
   Exit Report(const compiler::Compilation& compilation) const;
   Exit Report(const absl::Status& status) const;
+  // What the optimizations did for these programs. One that several share is printed once.
+  void Explain(std::span<const std::optional<compiler::Program>> programs,
+               const SourceManager& sources) const;
   void Warn(std::string message) const;
 
   bool json = false;
