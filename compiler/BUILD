@@ -36,6 +36,16 @@ cc_library(
 )
 
 cc_library(
+    name = "report_json",
+    srcs = ["report_json.cc"],
+    hdrs = ["report_json.h"],
+    deps = [
+        "//support",
+        "@nlohmann_json//:json",
+    ],
+)
+
+cc_library(
     name = "compiler",
     srcs = [
         "code_generator.cc",

@@ -68,7 +68,9 @@ passes::TargetOptions CodeGenerator::Needs(const Target& target, const Options& 
           .single_level_exits = !has(ARGOT_FEATURE_MULTI_LEVEL_EXITS)};
 }
 
-bool CodeGenerator::Compile(std::span<const uint32_t> portable_ir, Program& program) {
+bool CodeGenerator::Compile(std::span<const uint32_t> portable_ir, PhaseTimer& timer,
+                            Program& program) {
+  call_options_.timer = &timer;
   const ArgotCompileInput input{sizeof(input), 0, portable_ir.data(), portable_ir.size()};
   backend::Call call(plugin_.name(), call_options_);
   if (!Finish(call, plugin_.table().compile(call.host(), target_, &input))) return false;

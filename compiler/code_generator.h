@@ -33,8 +33,9 @@ class CodeGenerator {
   }
   // How to legalize a module for this plugin.
   passes::TargetOptions Needs(const Target& target, const Options& options) const;
-  // Fills in the program's artifact and adds to its report.
-  bool Compile(std::span<const uint32_t> portable_ir, Program& program);
+  // Fills in the program's artifact and adds to its report. It may run on another thread than SetUp
+  // did, with that thread's timer.
+  bool Compile(std::span<const uint32_t> portable_ir, PhaseTimer& timer, Program& program);
 
  private:
   bool Finish(backend::Call& call, ArgotStatus status);

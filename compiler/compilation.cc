@@ -1,6 +1,7 @@
 #include "compiler/compilation.h"
 
 #include <algorithm>
+#include <deque>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "passes/pipeline.h"
 #include "support/check.h"
 #include "support/files.h"
+#include "support/work_counter.h"
 
 namespace argot::compiler {
 namespace {
@@ -40,6 +42,40 @@ void PrependRemarks(const passes::Remarks& remarks, backend::Report& report) {
 }
 
 }  // namespace
+
+// One target's way from the shared module to its program.
+struct Compilation::Job {
+  // Gives what `step` does, or false if it ends in an internal error.
+  template <typename Step>
+  bool Try(PhaseTimer& timer, Step step) {
+    const ScopedPhase phase(timer, target.name);
+    try {
+      return step();
+    } catch (const InternalError& error) {
+      has_internal_error = true;
+      diagnostics.Error({}, "internal error: $0", error.what()).origin = target.name;
+      return false;
+    }
+  }
+
+  bool Generate(PhaseTimer& timer) {
+    const ScopedPhase phase(timer, "backend");
+    if (!generator->Compile(portable_ir, timer, program)) return false;
+    CountWork<"code bytes">(program.artifact.bytes.size());
+    PrependRemarks(remarks, program.report);
+    return true;
+  }
+
+  const Target& target;
+  passes::Remarks remarks;
+  Diagnostics from_passes = {};
+  Diagnostics diagnostics = {};  // All the others.
+  std::optional<CodeGenerator> generator = {};
+  std::vector<uint32_t> portable_ir = {};
+  Program program = {};
+  bool succeeded = false;
+  bool has_internal_error = false;
+};
 
 Compilation::Compilation(backend::Loader& loader, Options options, PhaseTimer& timer)
     : loader_(loader),
@@ -90,53 +126,58 @@ bool Compilation::LowerAndOptimize() {
 std::vector<std::optional<Program>> Compilation::Build(std::span<const Target> targets) {
   std::vector<std::optional<Program>> programs(targets.size());
   if (diagnostics_.has_errors() || !LowerAndOptimize()) return programs;
-  for (size_t i = 0; i < targets.size(); ++i) {
-    const ScopedPhase phase(timer_, targets[i].name);
-    try {
-      const bool is_last = i + 1 == targets.size();
-      programs[i] = BuildOne(targets[i], is_last ? std::move(*module_) : ir::Module(*module_));
-    } catch (const InternalError& error) {
-      has_internal_error_ = true;
-      diagnostics_.Error({}, "internal error: $0", error.what()).origin = targets[i].name;
-    }
+  std::deque<Job> jobs;
+  std::vector<Job*> prepared;
+  for (const Target& target : targets) {
+    Job& job = jobs.emplace_back(target, remarks_);
+    const bool is_last = jobs.size() == targets.size();
+    const auto prepare = [&] {
+      return Prepare(job, is_last ? std::move(*module_) : ir::Module(*module_));
+    };
+    if (job.Try(timer_, prepare)) prepared.push_back(&job);
+  }
+  timer_.RunInParallel(prepared.size(), [&](size_t index, PhaseTimer& timer) {
+    Job& job = *prepared[index];
+    job.succeeded = job.Try(timer, [&] { return job.Generate(timer); });
+  });
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    Job& job = jobs[i];
+    AddUnlessRepeated(job.from_passes);
+    for (const Diagnostic& diagnostic : job.diagnostics.all()) diagnostics_.Add(diagnostic);
+    has_internal_error_ |= job.has_internal_error;
+    if (job.succeeded) programs[i] = std::move(job.program);
   }
   return programs;
 }
 
-std::optional<Program> Compilation::BuildOne(const Target& target, ir::Module module) {
-  const absl::StatusOr<const backend::Plugin*> plugin = loader_.Load(target.name);
+bool Compilation::Prepare(Job& job, ir::Module module) {
+  const absl::StatusOr<const backend::Plugin*> plugin = loader_.Load(job.target.name);
   if (!plugin.ok()) {
-    diagnostics_.Error({}, "$0", plugin.status().message());
-    return std::nullopt;
+    job.diagnostics.Error({}, "$0", plugin.status().message());
+    return false;
   }
-  CodeGenerator generator(**plugin, {&sources_, &timer_, options_.report}, diagnostics_);
-  if (!generator.SetUp(target, options_)) return std::nullopt;
+  CodeGenerator& generator = job.generator.emplace(
+      **plugin, backend::Call::Options{&sources_, &timer_, options_.report}, job.diagnostics);
+  if (!generator.SetUp(job.target, options_)) return false;
 
-  Program program{.target = target.name, .architecture = std::string(generator.architecture())};
-  passes::TargetOptions needs = generator.Needs(target, options_);
+  Program& program = job.program;
+  program.target = job.target.name;
+  program.architecture = generator.architecture();
+  passes::TargetOptions needs = generator.Needs(job.target, options_);
+  program.vulkan_layout = needs.vulkan_layout;
   const std::vector<ir::Global> declared(module.globals.begin(), module.globals.end());
   needs.after_layout = [&](const ir::Module& laid_out) {
     program.reflection = ReflectParameters(laid_out, declared);
   };
-  Diagnostics found;
-  passes::Remarks remarks = remarks_;
-  const bool is_legal = passes::Legalize(
-      module, needs, WithOptions({found, timer_, remarks, 0, &frontend_}, options_));
-  AddUnlessRepeated(found);
-  if (!is_legal) return std::nullopt;
-  program.vulkan_layout = needs.vulkan_layout;
+  const passes::PipelineContext context =
+      WithOptions({job.from_passes, timer_, job.remarks, 0, &frontend_}, options_);
+  if (!passes::Legalize(module, needs, context)) return false;
 
-  std::vector<uint32_t> portable_ir;
-  {
-    const ScopedPhase phase(timer_, "encode");
-    ReflectEntryPoints(module, program.reflection);
-    portable_ir = ir::Encode(module);
-    module = ir::Module();  // The plugin is about to make its own.
-  }
-  const ScopedPhase phase(timer_, "backend");
-  if (!generator.Compile(portable_ir, program)) return std::nullopt;
-  PrependRemarks(remarks, program.report);
-  return program;
+  const ScopedPhase phase(timer_, "encode");
+  ReflectEntryPoints(module, program.reflection);
+  job.portable_ir = ir::Encode(module);
+  CountWork<"portable IR words">(job.portable_ir.size());
+  return true;
 }
 
 void Compilation::AddUnlessRepeated(const Diagnostics& found) {

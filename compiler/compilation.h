@@ -31,6 +31,7 @@ class Compilation {
   bool CheckIr(std::string path, std::string text);
 
   // Then call this, once. It gives a result for each target, and one that fails stops no other.
+  // The plugins run in parallel; the diagnostics are in the order of the targets all the same.
   std::vector<std::optional<Program>> Build(std::span<const Target> targets);
 
   const Diagnostics& diagnostics() const { return diagnostics_; }
@@ -41,8 +42,11 @@ class Compilation {
   bool has_internal_error() const { return has_internal_error_; }
 
  private:
+  struct Job;
+
   bool LowerAndOptimize();
-  std::optional<Program> BuildOne(const Target& target, ir::Module module);
+  // Takes `module` as far as the portable form. It uses the frontend, so jobs take turns.
+  bool Prepare(Job& job, ir::Module module);
   // Several targets may find the same fault in the program.
   void AddUnlessRepeated(const Diagnostics& found);
 

@@ -11,6 +11,7 @@ DEPS = [
     "//support:status_macros",
     "//tools/cli:command_line",
     "//tools/cli:compile_flags",
+    "//tools/cli:cost_flags",
     "//tools/cli:tool",
     "@abseil//:strings",
 ]
@@ -21,6 +22,7 @@ cc_binary(
     deps = DEPS + [
         "//compiler:json",
         "//support:files",
+        "//tools/cli:heap",
     ],
 )
 
@@ -29,6 +31,7 @@ cc_binary(
     srcs = ["argot_run.cc"],
     deps = DEPS + [
         "//runtime:interpreter_backend",
+        "//tools/cli:run_flags",
         "//tools/run",
     ],
 )

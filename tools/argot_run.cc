@@ -1,17 +1,13 @@
 // Compiles a kernel, binds its parameters, launches it and saves its buffers.
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "backends/api/loader.h"
 #include "compiler/compilation.h"
 #include "runtime/device.h"
@@ -19,63 +15,25 @@
 #include "runtime/kernel.h"
 #include "support/status_macros.h"
 #include "tools/cli/command_line.h"
-#include "tools/cli/compile_flags.h"
+#include "tools/cli/cost_flags.h"
+#include "tools/cli/run_flags.h"
 #include "tools/cli/tool.h"
 #include "tools/run/bindings.h"
 
 namespace argot::tools {
 namespace {
 
-constexpr uint32_t kMaxThreads = 4096;
-
-struct Assignment {
-  std::string name, value;
+struct Flags : RunFlags {
+  CostFlags costs;
+  std::vector<Assignment> saves;
 };
-
-struct Flags {
-  CompileFlags compile;
-  std::string target = "cpu";
-  runtime::DeviceOptions device;
-  std::array<uint32_t, 3> dispatch = {1, 1, 1};
-  std::vector<Assignment> binds, saves;
-};
-
-absl::Status ParseDispatch(const std::string& text, std::array<uint32_t, 3>& counts) {
-  const std::vector<std::string_view> parts = absl::StrSplit(text, ',');
-  counts = {1, 1, 1};
-  for (size_t axis = 0; axis < parts.size(); ++axis) {
-    if (axis >= counts.size() || !absl::SimpleAtoi(parts[axis], &counts[axis])) {
-      return absl::InvalidArgumentError("expected one to three counts below 2^32, as in 64,1,1");
-    }
-  }
-  return absl::OkStatus();
-}
-
-CommandLine::Handler AppendTo(std::vector<Assignment>& list) {
-  return [&list](const std::string& text) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      return absl::InvalidArgumentError("expected a name, '=' and a value");
-    }
-    list.push_back({text.substr(0, equals), text.substr(equals + 1)});
-    return absl::OkStatus();
-  };
-}
 
 void AddFlags(CommandLine& command_line, Flags& flags) {
-  command_line.Value("-target", "NAME", "A backend, or interpreter. The default is cpu.",
-                     flags.target);
-  command_line.Value("-dispatch", "X,Y,Z", "The number of groups. The default is 1,1,1.",
-                     [&](const std::string& text) { return ParseDispatch(text, flags.dispatch); });
-  command_line.Value("-bind", "NAME=VALUE",
-                     "Give a parameter a .npy, .bin or .png file, a number, [1,2,3] or zeros:N.",
-                     AppendTo(flags.binds));
+  flags.AddTo(command_line);
   command_line.Value("-save", "NAME=FILE",
                      "Afterwards, write a buffer or texture as .npy, .bin or .png.",
-                     AppendTo(flags.saves));
-  command_line.Number("-threads", "The threads that cpu uses. By default, all.", 1, kMaxThreads,
-                      flags.device.threads);
-  flags.compile.AddTo(command_line);
+                     RunFlags::AppendTo(flags.saves));
+  flags.costs.AddTo(command_line);
 }
 
 absl::StatusOr<std::shared_ptr<runtime::Device>> OpenDevice(backend::Loader& loader,
@@ -153,13 +111,10 @@ Exit Main(int argc, char** argv) {
   CommandLine command_line("argot-run", "Compiles and runs a Slang or HLSL compute kernel.");
   AddFlags(command_line, flags);
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
-  flags.compile.RequireSource();
-  if (flags.compile.options.frontend.entry_points.size() > 1) {
-    throw UsageError("argot-run runs one -entry");
-  }
+  flags.RequireOneKernel();
+  flags.costs.Start(timer);
   const Exit exit = CompileAndRun(flags, timer);
-  flags.compile.PrintTimesIfAsked(timer);
-  return exit;
+  return std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer)));
 }
 
 }  // namespace

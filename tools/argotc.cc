@@ -24,6 +24,8 @@
 #include "support/status_macros.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/compile_flags.h"
+#include "tools/cli/cost_flags.h"
+#include "tools/cli/heap.h"
 #include "tools/cli/tool.h"
 
 namespace argot::tools {
@@ -36,6 +38,7 @@ struct Output {
 
 struct Flags {
   CompileFlags compile;
+  CostFlags costs;
   std::vector<Output> outputs{1};  // The first also takes what comes before any -target.
   std::string depfile;
   bool list_targets = false;
@@ -93,6 +96,7 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   command_line.Value("-depfile", "FILE", "Write a rule for make that lists the files read.",
                      flags.depfile);
   flags.compile.AddTo(command_line);
+  flags.costs.AddTo(command_line);
   AddVulkanFlags(command_line, flags.compile.options);
   command_line.Switch("-remarks", "Say what was inlined, unrolled and specialized, or why not.",
                       [&flags] { flags.compile.options.report |= ARGOT_WANT_REMARKS; });
@@ -148,6 +152,9 @@ void CheckOutputs(const backend::Loader& loader, const Flags& flags) {
       throw UsageError(absl::StrCat("two outputs would be written to '", path, "'"));
     }
   };
+  claim(flags.costs.report_path);
+  claim(flags.costs.trace_path);
+  if (flags.check_only) return;
   claim(flags.depfile);
   for (const Output& output : flags.outputs) {
     if (output.target.empty()) {
@@ -195,9 +202,9 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
   return target;
 }
 
-Exit Compile(backend::Loader& loader, const Flags& flags, PhaseTimer& timer) {
+Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, const Flags& flags,
+             PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
-  compiler::Compilation compilation(loader, flags.compile.options, timer);
   if (!compilation.CheckFile(flags.compile.source) || flags.check_only) {
     return messages.Report(compilation);
   }
@@ -238,15 +245,18 @@ Exit Main(int argc, char** argv) {
   backend::Loader loader;
   if (flags.list_targets) return flags.compile.messages.Report(ListTargets(loader));
   flags.compile.RequireSource();
-  if (!flags.check_only) CheckOutputs(loader, flags);
-  const Exit exit = Compile(loader, flags, timer);
-  flags.compile.PrintTimesIfAsked(timer);
-  return exit;
+  CheckOutputs(loader, flags);
+  flags.costs.Start(timer);
+  compiler::Compilation compilation(loader, flags.compile.options, timer);
+  const Exit exit = Compile(compilation, loader, flags, timer);
+  return ExitWithoutTeardown(
+      std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer))));
 }
 
 }  // namespace
 }  // namespace argot::tools
 
 int main(int argc, char** argv) {
+  argot::tools::PrepareHeap();
   return argot::tools::RunTool("argotc", [&] { return argot::tools::Main(argc, argv); });
 }

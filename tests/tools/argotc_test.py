@@ -41,6 +41,63 @@ class ArgotcTest(ToolTest):
         self.tool("argotc k.slang -target spirv -o beside.spv -target ptx -o k.ptx")
         self.assertEqual(self.read("alone.spv"), self.read("beside.spv"))
 
+    def test_targets_in_parallel_give_the_same_bytes_and_messages_in_order(self):
+        targets = ["amdgpu -arch gfx942", "amdgpu -arch gfx1100", "ptx", "ptx -arch sm_90", "cpu"]
+        flags = [f"-target {target} -o {i}" for i, target in enumerate(targets)]
+        self.tool(f"argotc k.slang {' '.join(flags)}")
+        for i, target in enumerate(targets):
+            self.tool(f"argotc k.slang -target {target} -o alone")
+            self.assertEqual(self.read("alone"), self.read(str(i)), target)
+
+        # The second fails first, before any plugin compiles.
+        failing = "-target echo -arch refuses -o a -target echo -arch z80 -o b"
+        result = self.tool(f"argotc k.slang {failing} -target echo -arch silent -o c", 1)
+        self.assertRegex(result.stderr, "not this kernel\n.*unknown architecture\n.*gave no reason")
+
+    def test_the_report_adds_up_exactly_with_targets_in_parallel(self):
+        self.tool("argotc k.slang -target spirv -o a -target ptx -o b -report-json r.json")
+        report = json.loads(self.read("r.json"))
+        self.assertEqual(report["version"], 1)
+        self.assertEqual(report["counts"]["code bytes"], len(self.read("a") + self.read("b")))
+        self.assertGreater(report["peak_memory_bytes"], 1 << 20)
+        self.assertGreater(report["elapsed_ns"], 0)
+
+        def exclusive(phase, path=""):
+            path += "/" + phase["name"]
+            yield path, phase["self_ns"]
+            for child in phase["children"]:
+                yield from exclusive(child, path)
+
+        times = dict(exclusive(report["phases"]))
+        self.assertEqual(sum(times.values()), report["phases"]["ns"])
+        self.assertGreaterEqual(min(times.values()), 0)
+        self.assertIn("/total/ptx/backend/codegen", times)
+        self.assertIn("/total/spirv/backend/write", times)
+
+    def test_the_trace_nests_on_each_thread(self):
+        self.tool("argotc k.slang -target spirv -o a -target ptx -o b -ftime-trace=t.json")
+        events = json.loads(self.read("t.json"))["traceEvents"]
+        names = {event["name"] for event in events}
+        self.assertLessEqual({"total", "check", "simplify", "codegen"}, names)
+        open_until = {}
+        for event in sorted(events, key=lambda event: (event["ts"], -event["dur"])):
+            start, end = (round(1000 * t) for t in (event["ts"], event["ts"] + event["dur"]))
+            ends = open_until.setdefault(event["tid"], [])
+            while ends and ends[-1] <= start:
+                ends.pop()
+            self.assertTrue(not ends or end <= ends[-1], event)
+            ends.append(end)
+
+    def test_reports_are_outputs_like_any_other(self):
+        self.tool("argotc k.slang -no-codegen -ftime-trace=k.slang", 2, "would replace the source")
+        self.tool("argotc k.slang -target spirv -o a -report-json a", 2, "two outputs")
+        self.tool(
+            "argotc k.slang -no-codegen -report-json no/r.json", 1, "cannot write 'no/r.json'"
+        )
+        self.write("bad.slang", "void f() { oops; }")
+        self.tool("argotc bad.slang -no-codegen -report-json r.json", 1, "oops")
+        self.assertEqual(json.loads(self.read("r.json"))["phases"]["name"], "total")
+
     def test_prints_text_without_an_output(self):
         self.assertIn("OpEntryPoint", self.tool("argotc k.slang -target spirv").stdout)
         self.tool("argotc k.slang -target echo", 1, "has no text format, so it needs -o")

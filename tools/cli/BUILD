@@ -15,6 +15,12 @@ cc_library(
 )
 
 cc_library(
+    name = "heap",
+    srcs = ["heap.cc"],
+    hdrs = ["heap.h"],
+)
+
+cc_library(
     name = "command_line",
     srcs = ["command_line.cc"],
     hdrs = ["command_line.h"],
@@ -49,6 +55,32 @@ cc_library(
         ":tool",
         "//compiler",
         "//support",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "cost_flags",
+    srcs = ["cost_flags.cc"],
+    hdrs = ["cost_flags.h"],
+    deps = [
+        ":command_line",
+        ":tool",
+        "//compiler:report_json",
+        "//support",
+        "//support:files",
+        "@abseil//:status",
+    ],
+)
+
+cc_library(
+    name = "run_flags",
+    srcs = ["run_flags.cc"],
+    hdrs = ["run_flags.h"],
+    deps = [
+        ":command_line",
+        ":compile_flags",
+        "//runtime",
         "@abseil//:strings",
     ],
 )

@@ -1,8 +1,9 @@
 #include "tools/cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
-#include <string_view>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -21,6 +22,15 @@ CommandLine::~CommandLine() = default;
 
 void CommandLine::Positional(const std::string& name, const std::string& help, std::string& value) {
   app_->add_option(name, value, help)->type_name("");
+}
+
+void CommandLine::Positional(const std::string& name, const std::string& help,
+                             std::vector<std::string>& values) {
+  const auto keep = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  app_->add_option(name, keep, help)->type_name("")->expected(0, -1)->allow_extra_args();
 }
 
 void CommandLine::Switch(const std::string& flag, const std::string& help,
@@ -71,10 +81,25 @@ void CommandLine::Number(const std::string& flag, const std::string& help, uint3
 }
 
 bool CommandLine::Parse(int argc, const char* const* argv) {
+  return Parse({argv + std::min(argc, 1), argv + argc});
+}
+
+bool CommandLine::Parse(std::vector<std::string> arguments) {
+  // CLI11 takes the arguments backwards, and knows -flag=value only for flags with two dashes.
+  std::vector<std::string> backwards;
+  for (std::string& argument : std::views::reverse(arguments)) {
+    const size_t equals = argument.find('=');
+    if (argument.starts_with('-') && equals != std::string::npos && equals > 2 &&
+        app_->get_option_no_throw(argument.substr(0, equals)) != nullptr) {
+      backwards.push_back(argument.substr(equals + 1));
+      argument.resize(equals);
+    }
+    backwards.push_back(std::move(argument));
+  }
   try {
     // As a flag of its own, -h would rule out every longer flag that begins with h.
-    if (argc == 2 && std::string_view(argv[1]) == "-h") throw CLI::CallForHelp();
-    app_->parse(argc, argv);
+    if (backwards.size() == 1 && backwards[0] == "-h") throw CLI::CallForHelp();
+    app_->parse(std::move(backwards));
     return true;
   } catch (const CLI::CallForHelp&) {
     std::fputs(app_->help().c_str(), stdout);

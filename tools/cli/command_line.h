@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -23,6 +24,9 @@ class CommandLine {
   ~CommandLine();
 
   void Positional(const std::string& name, const std::string& help, std::string& value);
+  // Takes all the arguments that are left.
+  void Positional(const std::string& name, const std::string& help,
+                  std::vector<std::string>& values);
   void Switch(const std::string& flag, const std::string& help, std::function<void()> handler);
   void Switch(const std::string& flag, const std::string& help, bool& value);
   void Value(const std::string& flag, const std::string& placeholder, const std::string& help,
@@ -36,6 +40,8 @@ class CommandLine {
 
   // Returns false if it printed the help, after which there is no more to do. Throws UsageError.
   bool Parse(int argc, const char* const* argv);
+  // Likewise, with no program's name in front.
+  bool Parse(std::vector<std::string> arguments);
 
  private:
   std::unique_ptr<CLI::App> app_;

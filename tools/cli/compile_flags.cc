@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "absl/strings/numbers.h"
 
@@ -100,16 +99,10 @@ void CompileFlags::AddTo(CommandLine& command_line) {
                        if (messages.json || name == "text") return absl::OkStatus();
                        return absl::InvalidArgumentError("expected text or json");
                      });
-  command_line.Switch("-report-perf-benchmark", "Print the time that each phase took.",
-                      print_times);
 }
 
 void CompileFlags::RequireSource() const {
   if (source.empty()) throw UsageError("no source file");
-}
-
-void CompileFlags::PrintTimesIfAsked(PhaseTimer& timer) const {
-  if (print_times) PrintToStderr(Render(std::move(timer).Finish()));
 }
 
 }  // namespace argot::tools

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "compiler/compilation.h"
-#include "support/phase_timer.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/messages.h"
 
@@ -14,12 +13,10 @@ struct CompileFlags {
   // This object must outlive the parsing.
   void AddTo(CommandLine& command_line);
   void RequireSource() const;
-  void PrintTimesIfAsked(PhaseTimer& timer) const;
 
   std::string source;
   compiler::Options options;
   Messages messages;
-  bool print_times = false;
 };
 
 }  // namespace argot::tools

@@ -59,6 +59,12 @@ int RunTool(std::string_view program, absl::FunctionRef<Exit()> body) {
   return static_cast<int>(exit);
 }
 
+Exit ExitWithoutTeardown(Exit exit) {
+  if (__has_feature(address_sanitizer)) return exit;
+  std::fflush(nullptr);
+  _exit(static_cast<int>(exit));
+}
+
 BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
 BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
 

@@ -20,6 +20,10 @@ class UsageError : public std::runtime_error {
 // The body of a tool's `main`. An exception or a crash ends in a message and the right exit code.
 int RunTool(std::string_view program, absl::FunctionRef<Exit()> body);
 
+// Ends the process without freeing what it built, which can take a tenth of a large compile. Under
+// the sanitizer, which looks for leaks, it returns `exit` instead.
+Exit ExitWithoutTeardown(Exit exit);
+
 // While one of these lives, a crash is the input's fault, and `message` explains it.
 class BlameInputForCrash {
  public:
