@@ -22,18 +22,26 @@ cc_library(
 cc_library(
     name = "method",
     srcs = [
+        "event_counters.cc",
+        "growth.cc",
         "machine.cc",
+        "process.cc",
         "race.cc",
         "statistics.cc",
     ],
     hdrs = [
+        "event_counters.h",
+        "growth.h",
         "machine.h",
+        "process.h",
         "race.h",
         "statistics.h",
     ],
     copts = ["-O3"],
     deps = [
+        "//support:files",
         "//support:status_macros",
+        "@abseil//:cleanup",
         "@abseil//:statusor",
         "@abseil//:str_format",
         "@abseil//:strings",

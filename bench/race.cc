@@ -1,5 +1,6 @@
 #include "bench/race.h"
 
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <cstdio>
 #include <ctime>
 #include <deque>
+#include <optional>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -24,6 +26,8 @@ constexpr std::chrono::milliseconds kPause{5};
 struct Reply {
   double seconds = 0;
   double processor_seconds = 0;
+  EventCounters::Counts events = {};
+  uint64_t peak_memory_bytes = 0;
   bool failed = false;
   std::array<char, 2048> message = {};
 };
@@ -34,16 +38,39 @@ double Now(clockid_t clock) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
-// Answers each byte that arrives with a run, until the socket is shut.
-void Serve(const Contender& contender, int socket) {
+rusage ChildrensUsage() {
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return usage;
+}
+
+double ProcessorSeconds() {
+  const rusage usage = ChildrensUsage();
+  return Now(CLOCK_PROCESS_CPUTIME_ID) +
+         static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}
+
+// Answers each byte that arrives with a run, until the socket is shut. An exception must not
+// unwind into the parent's code, of which this process has a copy.
+void Serve(const Contender& contender, bool count_events, int socket) noexcept {
+  std::optional<EventCounters> counters;
+  if (count_events) counters.emplace();
   const absl::StatusOr<Contender::Work> work = contender.prepare();
   std::fflush(stdout);
   for (char request = 0; read(socket, &request, 1) == 1;) {
-    const double processor_start = Now(CLOCK_PROCESS_CPUTIME_ID);
+    absl::Status status = work.status();
+    if (status.ok() && contender.reset) status = contender.reset();
+    if (counters) counters->Take();
+    const double processor_start = ProcessorSeconds();
     const double start = Now(CLOCK_MONOTONIC);
-    const absl::Status status = work.ok() ? (*work)() : work.status();
-    Reply reply = {Now(CLOCK_MONOTONIC) - start, Now(CLOCK_PROCESS_CPUTIME_ID) - processor_start,
-                   !status.ok()};
+    if (status.ok()) status = (*work)();
+    const double end = Now(CLOCK_MONOTONIC);
+    Reply reply = {.seconds = end - start,
+                   .processor_seconds = ProcessorSeconds() - processor_start,
+                   .events = counters ? counters->Take() : EventCounters::Counts(),
+                   .peak_memory_bytes = uint64_t{1024} * ChildrensUsage().ru_maxrss,
+                   .failed = !status.ok()};
     status.message().copy(reply.message.data(), reply.message.size() - 1);
     send(socket, &reply, sizeof(reply), MSG_NOSIGNAL);
   }
@@ -62,7 +89,7 @@ class Process {
     if (child_ > 0) waitpid(child_, nullptr, 0);
   }
 
-  absl::Status Start() {
+  absl::Status Start(bool count_events) {
     std::array<int, 2> ends = {};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0) {
       return absl::ErrnoToStatus(errno, "socketpair");
@@ -72,7 +99,7 @@ class Process {
     child_ = fork();
     if (child_ == 0) {
       close(socket_);
-      Serve(contender_, ends[1]);
+      Serve(contender_, count_events, ends[1]);
       _exit(0);
     }
     const absl::Status status = child_ < 0 ? absl::ErrnoToStatus(errno, "fork") : absl::OkStatus();
@@ -98,11 +125,12 @@ class Process {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Timings>> Race(std::span<const Contender> contenders, int rounds) {
+absl::StatusOr<std::vector<Timings>> Race(std::span<const Contender> contenders, int rounds,
+                                          RaceOptions options) {
   std::deque<Process> processes;
   for (const Contender& contender : contenders) {
-    ARGOT_RETURN_IF_ERROR(processes.emplace_back(contender).Start());
-    ARGOT_RETURN_IF_ERROR(processes.back().Run().status());  // To warm up.
+    ARGOT_RETURN_IF_ERROR(processes.emplace_back(contender).Start(options.count_events));
+    if (options.warm_up) ARGOT_RETURN_IF_ERROR(processes.back().Run().status());
   }
   std::vector<Timings> timings(contenders.size());
   for (int round = 0; round < rounds; ++round) {
@@ -111,6 +139,10 @@ absl::StatusOr<std::vector<Timings>> Race(std::span<const Contender> contenders,
       ARGOT_ASSIGN_OR_RETURN(const Reply reply, processes[i].Run());
       timings[i].seconds.push_back(reply.seconds);
       timings[i].processor_seconds.push_back(reply.processor_seconds);
+      timings[i].peak_memory_bytes = reply.peak_memory_bytes;
+      for (size_t event = 0; event < reply.events.size(); ++event) {
+        if (reply.events[event]) timings[i].events[event].push_back(*reply.events[event]);
+      }
     }
   }
   return timings;

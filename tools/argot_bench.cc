@@ -19,6 +19,9 @@ struct Command {
 };
 
 constexpr std::array kCommands = {
+    Command{"compare", "Time two commands, or two builds of a kernel.", Compare},
+    Command{"compile-time", "Time argotc beside slangc.", CompileTime},
+    Command{"scaling", "Show how compile time grows with a program.", Scaling},
     Command{"generate", "Write out a compile-time workload.", Generate},
 };
 

@@ -43,6 +43,22 @@ python_test(
 )
 
 python_test(
+    name = "argot_bench_test",
+    data = [
+        "testing.py",
+        "//backends/cpu",
+        "//backends/spirv",
+        "//tools:argot-bench",
+        "//tools:argotc",
+    ],
+    env = plugin_env([
+        "cpu",
+        "spirv",
+    ]),
+    main = "argot_bench_test.py",
+)
+
+python_test(
     name = "texture_test",
     data = [
         "testing.py",

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import shlex
 import struct
 import subprocess
 import tempfile
@@ -64,8 +65,8 @@ class ToolTest(unittest.TestCase):
         return sorted(path.name for path in self.folder.iterdir())
 
     def tool(self, command, code=0, says=None):
-        """Runs `command`, whose words have no spaces, and checks its exit code and message."""
-        program, *arguments = command.split()
+        """Runs `command`, split as by a shell, and checks its exit code and message."""
+        program, *arguments = shlex.split(command)
         result = subprocess.run(
             [self.bin / program, *arguments],
             cwd=self.folder,
