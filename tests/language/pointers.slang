@@ -150,3 +150,16 @@ Ref<int> slot(int i) { ++calls; return o[i]; }
     slot(3) += 77;
     o[4] = calls;
 }
+
+//! case null_is_not_read_where_a_test_guards_it
+//! bind given=[5]
+//! expect o=[-1, 5]
+uniform int* given;
+[numthreads(1, 1, 1)] void main()
+{
+    for (int i = 0; i < 2; ++i)
+    {
+        int* p = i == one ? given : nullptr;
+        o[i] = p != nullptr ? *p : -1;
+    }
+}

@@ -129,7 +129,8 @@ class Raiser final : public ir::Rewriter {
         RaiseStore(source().operand(old, 0), MapOperand(old, 1));
         return {};
       case Op::kFromAddress:
-        return MapOperand(old, 0);
+        return options_.features.Has(Feature::kGuardedLoads) ? MapOperand(old, 0)
+                                                             : SeemingToVary(MapOperand(old, 0));
       case Op::kToAddress:
         if (IsDevicePointer(SourceType(source().operand(old, 0)))) return MapOperand(old, 0);
         host_.AddError(
@@ -160,6 +161,16 @@ class Raiser final : public ir::Rewriter {
     }
     return textures_.Guard(texel, inst.type,
                            [&] { return builder().Emit(inst.op, inst.type, operands, inst.imm); });
+  }
+
+  // `address` itself, since a dispatch that runs has groups. A driver can't tell, and so masks the
+  // access lane by lane.
+  Value SeemingToVary(Value address) {
+    const Value never = builder().Binary(Op::kEq, builder().Emit(Op::kGroupCount, ir::kU32, {}, 0),
+                                         module().U32(0));
+    const Value zero =
+        builder().Select(never, builder().Emit(Op::kLaneIndex, ir::kU32, {}), module().U32(0));
+    return builder().Binary(Op::kAdd, address, builder().Convert(ir::kU64, zero));
   }
 
   // The texel that the raised `pointer` points to or into, if any.

@@ -43,8 +43,10 @@ void DeviceFeatures::QueryProperties(const Instance& instance, VkPhysicalDevice 
   instance.vkGetPhysicalDeviceProperties2(device, &properties_);
   properties_.pNext = nullptr;
 
-  // Lavapipe gives every lane the first one's length, and rounds the double 1.5 to 1.
-  if (offered.floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) offered.sound = {VK_FALSE, VK_FALSE};
+  // Lavapipe gives every lane the first one's length, rounds the double 1.5 to 1, and reads through
+  // a
+  // uniform pointer even in a branch that no lane takes.
+  if (offered.floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) offered.sound = {};
 
   const auto has = [&](VkSubgroupFeatureFlags operation) -> VkBool32 {
     return (properties11_.subgroupSupportedOperations & operation) != 0 ? VK_TRUE : VK_FALSE;

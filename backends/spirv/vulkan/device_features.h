@@ -39,7 +39,7 @@ class DeviceFeatures {
     };
 
     struct Sound {
-      VkBool32 soundNonUniformArrayLength, soundRoundEvenFloat64;
+      VkBool32 soundNonUniformArrayLength, soundRoundEvenFloat64, soundGuardedPointerLoads;
     };
 
     VkPhysicalDeviceFeatures2 head = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -63,7 +63,7 @@ class DeviceFeatures {
     VkPhysicalDeviceVulkan12Properties floats = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     Waves waves = {};
-    Sound sound = {VK_TRUE, VK_TRUE};
+    Sound sound = {VK_TRUE, VK_TRUE, VK_TRUE};
   };
 
   void QueryProperties(const Instance& instance, VkPhysicalDevice device, Structs& offered);

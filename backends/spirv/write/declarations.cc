@@ -155,6 +155,8 @@ SpvId Declarations::DeclareStruct(TypeId id, spv::StorageClass storage) {
     fields.push_back(&field);
     members.push_back(MemoryType(field.type, storage));
   }
+  // Mesa refuses a function that takes or returns an empty struct. Its only value is the null one.
+  if (members.empty() && !HasLayout(storage)) members.push_back(Type(ir::kU32));
   const SpvId result = DeclareType(spv::OpTypeStruct, {}, members);
   Name(result, type.name);
   uint64_t padding_start = 0;
