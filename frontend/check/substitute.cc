@@ -163,9 +163,10 @@ const Term* Checker::ApplyEqualities(const Term* term) {
 
   const auto rewrite = [&](const auto& again, const Term* part, size_t fuel) -> const Term* {
     if (!part->is_dependent || fuel == 0) return part;
-    const Term* subject = part->Is(TermKind::kEach) ? part->args[0]
-                          : part->is_pack()         ? nullptr
-                                                    : part;
+    // What is said of a pack holds for each of its elements.
+    const bool is_element = part->Is(TermKind::kEach) || part->Is(TermKind::kPackEnd);
+    const Term* subject = is_element ? part->args[0] : part->is_pack() ? nullptr : part;
+    while (is_element && subject->Is(TermKind::kPackRest)) subject = subject->args[0];
     for (const Bound& bound : bounds) {
       if (bound.kind == Constraint::Kind::kEqual && bound.subject == subject)
         return again(again, bound.bound, fuel - 1);

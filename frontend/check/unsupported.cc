@@ -46,7 +46,6 @@ constexpr std::string_view kTypes[] = {
     "Untyped*",
     "__DynamicResource",
     "linalg",
-    "type_param",
 };
 
 constexpr std::string_view kValues[] = {

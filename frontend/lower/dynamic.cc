@@ -39,7 +39,7 @@ ir::Value FunctionLowering::Unpack(Value value, Type dynamic, Type member) {
   if (field == layout.field_of.end()) return Zero(member);  // No value can be one.
   const Value held = b_.Extract(value, field->second);
   if (field->second != layout.words_field) return held;
-  ir::Values words((module_.types[Ir(member)].size + 3) / 4);
+  ir::Values words((PackedSize(module_.types, Ir(member)) + 3) / 4);
   for (uint32_t i = 0; i < words.size(); ++i) words[i] = b_.Extract(held, i);
   return FromWords(b_, Ir(member), words);
 }

@@ -173,7 +173,8 @@ ir::Value FunctionLowering::Reinterpret(const Place& source, Type result, bool m
   const ir::TypeTable& types = module_.types;
   if (types[from].holds_resource || types[to].holds_resource)
     return Refuse(result, "a resource has no bits to reinterpret").value;
-  if (must_fit_exactly && types[from].size != types[to].size) {
+  if (must_fit_exactly && types[from].size != types[to].size &&
+      PackedSize(types, from) != PackedSize(types, to)) {
     return Refuse(result, absl::Substitute("'$0' has $1 bytes, but '$2' has $3",
                                            checker_.Describe(source.type), types[from].size,
                                            checker_.Describe(result), types[to].size))

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "frontend/lower/words.h"
 
 namespace argot::frontend {
 namespace {
@@ -241,7 +242,7 @@ ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
     }
     layout.field_of[member] = is_boxed ? fields.size() : layout.words_field;
     if (is_boxed) fields.push_back({.name = absl::Substitute("_$0", fields.size()), .type = id});
-    if (!is_boxed) size = std::max(size, module_.types[id].size);
+    if (!is_boxed) size = std::max(size, PackedSize(module_.types, id));
   }
   const uint64_t count =
       ((is_exposed ? ExposedSize(type, size, use) : std::max<uint64_t>(size, 1)) + 3) / 4;

@@ -12,12 +12,25 @@ ir::TypeId UnsignedOfSize(uint64_t size) {
   return ir::ScalarType(ir::IntegerKind(8 * size, false));
 }
 
-void Write(ir::Builder& b, Value value, uint64_t offset, ir::Values& words) {
+// Calls `visit` with each part's index and offset, and gives the end of the last.
+template <typename Visit>
+uint64_t ForEachPart(const ir::TypeTable& types, ir::TypeId type, Visit visit) {
+  uint64_t end = 0;
+  for (uint32_t i = 0; i < types.PartCount(type); ++i) {
+    const ir::TypeId part = types.PartType(type, i);
+    const uint64_t offset = ir::AlignUp(end, types[part].align);
+    end = offset + visit(i, offset);
+  }
+  return end;
+}
+
+// Gives the PackedSize of what it wrote.
+uint64_t Write(ir::Builder& b, Value value, uint64_t offset, ir::Values& words) {
   const ir::TypeId type = b.TypeOf(value);
   if (ir::IsComposite(b.types().kind(type))) {
-    for (uint32_t i = 0; i < b.types().PartCount(type); ++i)
-      Write(b, b.Extract(value, i), offset + b.types().PartOffset(type, i), words);
-    return;
+    return ForEachPart(b.types(), type, [&](uint32_t i, uint64_t at) {
+      return Write(b, b.Extract(value, i), offset + at, words);
+    });
   }
   const uint64_t size = b.types()[type].size;
   const Value bits =
@@ -27,14 +40,17 @@ void Write(ir::Builder& b, Value value, uint64_t offset, ir::Values& words) {
   if (size == 8)
     words[offset / 4 + 1] =
         b.Convert(ir::kU32, b.Binary(Op::kShr, bits, b.module().Integer(ir::kU64, 32)));
+  return size;
 }
 
 Value Read(ir::Builder& b, ir::TypeId type, uint64_t offset, std::span<const Value> words) {
   if (ir::IsComposite(b.types().kind(type))) {
     ir::Values parts(b.types().PartCount(type));
-    for (uint32_t i = 0; i < parts.size(); ++i)
-      parts[i] =
-          Read(b, b.types().PartType(type, i), offset + b.types().PartOffset(type, i), words);
+    ForEachPart(b.types(), type, [&](uint32_t i, uint64_t at) {
+      const ir::TypeId part = b.types().PartType(type, i);
+      parts[i] = Read(b, part, offset + at, words);
+      return PackedSize(b.types(), part);
+    });
     return b.Construct(type, parts);
   }
   const uint64_t size = b.types()[type].size;
@@ -49,6 +65,17 @@ Value Read(ir::Builder& b, ir::TypeId type, uint64_t offset, std::span<const Val
 }
 
 }  // namespace
+
+uint64_t PackedSize(const ir::TypeTable& types, ir::TypeId type) {
+  if (!ir::IsAggregate(types.kind(type))) return types[type].size;
+  if (types.kind(type) == ir::TypeKind::kArray) {
+    const uint64_t element = PackedSize(types, types[type].element);
+    return ir::AlignUp(element, types[type].align) * (types[type].count - 1) + element;
+  }
+  return ForEachPart(types, type, [&](uint32_t i, uint64_t) {
+    return PackedSize(types, types.PartType(type, i));
+  });
+}
 
 ir::Values ToWords(ir::Builder& builder, Value value, uint64_t count) {
   ir::Values words(std::max(count, (builder.types()[builder.TypeOf(value)].size + 3) / 4),

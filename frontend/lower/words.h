@@ -5,8 +5,11 @@
 
 #include "ir/builder.h"
 
-// A value's bits under C's layout, as 32-bit words.
+// A value's bits as 32-bit words. As in Slang, that is C's layout with no padding at the end of a
+// struct, even inside another.
 namespace argot::frontend {
+
+uint64_t PackedSize(const ir::TypeTable& types, ir::TypeId type);
 
 // Gives `count` words; those that `value` doesn't reach are zero.
 ir::Values ToWords(ir::Builder& builder, ir::Value value, uint64_t count);

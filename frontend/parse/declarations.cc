@@ -37,6 +37,8 @@ void Parser::ParseDeclaration(Place place, Decls& out) {
     out.back()->value = ParseExpression();
     return Expect(Tok::kSemicolon);
   }
+  if (Peek().text == "type_param" && !Peek().name->names_a_type)
+    return FailAt(Peek().loc, "'type_param' is not supported; make the entry point generic");
   if (!Peek().Is(Tok::kIdentifier) && !Peek().Is(Tok::kScope) && !Peek().Is(Tok::kLeftParen)) {
     return Fail("a declaration");
   }

@@ -150,7 +150,7 @@ uniform int* list;
 }
 
 //! case ends_of_packs
-//! expect o=[4, 16, 2, 28, 7, 9, 8, 1]
+//! expect o=[4, 16, 2, 28, 7, 9, 8, 1, 23]
 int head<let each D : int>() where nonempty(D) { return __first(D); }
 int tail<let each D : int>() where nonempty(D) { return __last(D); }
 int others<let each D : int>() { return countof(__trimFirst(D)); }
@@ -161,6 +161,13 @@ struct Cons<let Head : int, let each Tail : int> : ISum
     __packBranch(Tail, Nil, Cons<__first(Tail), __trimFirst(Tail)>) rest = {};
     __init() {}
     int sum() { return Head + rest.sum(); }
+}
+void addTo(inout int sum, int value) { sum += value; }
+int sumOfRest<each T>(expand each T values) where T == int
+{
+    int sum = 0;
+    expand addTo(sum, each __trimFirst(values));
+    return sum;
 }
 __last(T) lastOf<each T>(expand each T values) where nonempty(T) { return __last(values); }
 [numthreads(1, 1, 1)] void main()
@@ -174,6 +181,7 @@ __last(T) lastOf<each T>(expand each T values) where nonempty(T) { return __last
     put(lastOf(1.5, 9 * one));
     put(int(__trimFirst(all)._0));
     put(countof(__trimLast(__trimLast(all))));
+    put(sumOfRest(100, 20, 3 * one));
 }
 
 //! case declarations_that_real_files_have
@@ -205,4 +213,17 @@ struct Cell : IWrite { int held; int read() { return held; } [mutating] void wri
     Cell cell = { 0 };
     cell[0] = 11;
     put(cell[0]);
+}
+
+//! case reinterpreting_leaves_out_the_padding_at_the_end_of_a_struct
+//! expect o=[1, 0, 2, 3, 3]
+struct Inner { uint64_t wide; uint narrow; }
+struct Outer { Inner inner; uint last; }
+[numthreads(1, 1, 1)] void main()
+{
+    Outer outer = { { one, 2 }, 3 };
+    let words = reinterpret<uint4>(outer);
+    for (int i = 0; i < 4; ++i)
+        put(words[i]);
+    put(reinterpret<Outer>(words).last);
 }
