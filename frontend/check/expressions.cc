@@ -18,7 +18,7 @@ Node* Checker::Check(Expr* expr) {
   Node* node = CheckKind(*expr);
   if (node->type->is_unsupported()) return PostponeUseOf(node->type, node->loc);
   if (node->type->has_error) InheritUnsupported(*node);
-  node->type = ApplyEqualities(node->type);
+  if (node->type->is_dependent) node->type = ApplyEqualities(node->type);
   return node;
 }
 
@@ -154,7 +154,7 @@ Node* Checker::CheckThis(SourceLoc loc) {
 }
 
 Node* Checker::Refer(FoundList found, Node* object, SourceLoc loc) {
-  if (!KeepAccessible(found, loc)) return Invalid(loc);
+  if (!found[0].decl->info->is_local && !KeepAccessible(found, loc)) return Invalid(loc);
   if (found.size() > 1) std::ranges::stable_sort(found, {}, &Found::distance);
   const Found& first = found[0];
   if (!IsOverloadable(*first.decl)) {

@@ -117,6 +117,14 @@ FoundList Checker::Lookup(Name name) {
   uint32_t distance = 0;
   for (const Scope* scope = context_.scope; scope != nullptr && scope != core_file_->info->scope;
        scope = scope->parent, distance += kScopeStep) {
+    if (scope->members_of == nullptr && scope->usings.empty()) {
+      const auto entry = scope->names->find(name);
+      if (entry == scope->names->end()) continue;
+      // Most names are locals, which hide everything.
+      if (Decl* decl = entry->second;
+          decl->info->is_local && decl->info->previous == nullptr && found.empty())
+        return {{decl, Identity(decl->info->parent), nullptr, distance}};
+    }
     FoundList here;
     if (scope->members_of != nullptr) {
       here = LookupMember(SelfType(*scope->members_of), name);

@@ -36,7 +36,7 @@ FunctionLowering::FunctionLowering(Program& program, ir::Function& function, Arg
       use_(use) {}
 
 Type FunctionLowering::Concrete(Type type) {
-  type = checker_.Substitute(type, args_, pack_index_);
+  if (type->is_dependent) type = checker_.Substitute(type, args_, pack_index_);
   return lanes_ > 1 && type->Is(Builtin::kScalar)
              ? checker_.Reshape({nullptr, checker_.terms().Constant(lanes_)}, type)
              : type;
