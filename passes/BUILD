@@ -188,6 +188,21 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "pipeline_test",
+    size = "small",
+    srcs = ["pipeline_test.cc"],
+    deps = [
+        ":pipeline",
+        "//ir",
+        "//ir/text",
+        "//ir/verify",
+        "//support",
+        "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)
+
 ir_file_test(
     name = "file_test",
     files = glob(["testdata/*.test"]),

@@ -32,6 +32,7 @@ constexpr size_t kMaxFunctionSize = 2'000'000;
 constexpr uint32_t kMaxCallDepth = 2'000;
 
 constexpr const char* kOnlyCall = "this is its only call";
+constexpr const char* kNoRoom = "its caller has no room for it";
 
 template <typename Predicate>
 bool TakesOrReturns(const ir::Module& module, const ir::Function& function, Predicate holds) {
@@ -87,9 +88,11 @@ class Inliner final : public ir::Rewriter {
       job_.diagnostics.Error(builder().loc(), "inlining '$0' makes '$1' $2",
                              module()[call.callee()].name, builder().function().name,
                              is_large ? "too large" : "nest too deeply");
-    } else if (job_.plan.WillMove(call.callee())) {
-      job_.plan.Strand(call.callee());
+      return false;
     }
+    job_.remarks.Add(RemarkKind::kMissed, call.loc, "inline", "did not inline '$0': $1",
+                     module()[call.callee()].name, kNoRoom);
+    if (job_.plan.WillMove(call.callee())) job_.plan.Strand(call.callee());
     return false;
   }
 
@@ -105,7 +108,8 @@ class Inliner final : public ir::Rewriter {
   [[gnu::noinline]] Value Expand(InstId call) {
     const FunctionId id = source()[call].callee();
     const ir::Function& callee = module()[id];
-    if (callee.loc) {
+    // The user wrote neither a built-in nor the call from an entry point's wrapper.
+    if (callee.loc && callee.loc != source()[call].loc) {
       job_.remarks.Add(RemarkKind::kDone, source()[call].loc, "inline", "inlined '$0': $1",
                        callee.name, job_.plan[id].reason);
     }
@@ -183,10 +187,7 @@ bool InlinePlan::WillMove(FunctionId id) const {
 }
 
 void InlinePlan::Strand(FunctionId id) {
-  choices_[id] = {.reason = "its caller has no room for it",
-                  .size = choices_[id].size,
-                  .calls = 1,
-                  .stays = true};
+  choices_[id] = {.reason = kNoRoom, .size = choices_[id].size, .calls = 1, .stays = true};
   stranded_.push_back(id);
 }
 

@@ -187,7 +187,7 @@ class Specializer {
     if (estimate.gain() < options_.min_gain) {
       reason = absl::Substitute(": the gain is under $0", options_.min_gain);
     } else if (!is_made) {
-      reason = absl::Substitute(": it may have $0 clones, and others gain at least as much",
+      reason = absl::Substitute(": others gain at least as much, and the limit is $0",
                                 options_.max_clones);
     }
     remarks_.Add(is_made ? RemarkKind::kDone : RemarkKind::kMissed, FirstCall(candidate),

@@ -10,8 +10,9 @@
 
 namespace argot::passes {
 
+// docs/specialization.md has the measurements behind the defaults.
 struct SpecializeOptions {
-  uint32_t min_gain = 50;
+  uint32_t min_gain = 500;
   uint32_t max_clones = 4;  // Of each function.
 };
 
@@ -28,10 +29,11 @@ struct CloneEstimate {
 std::vector<size_t> SelectClones(std::span<const CloneEstimate> estimates,
                                  const SpecializeOptions& options);
 
-// Clones optimized functions for the calls that pass them constants; calls with the same constants
-// share a clone. The bonus is the code that folds away, weighted by the loops around it and around
-// each call, and the cost is the clone's size. Callers go first, so constants pass down through
-// clones. Explains each decision, and returns whether it made any clone.
+// Clones optimized functions for the calls that pass them constants; calls that agree on the
+// constants that decide something share a clone. The bonus is the code that folds away, weighted by
+// the loops around it and around each call, and the cost is the clone's size. Callers go first, so
+// constants pass down through clones. Explains each decision, and returns whether it made any
+// clone.
 bool SpecializeFunctions(ir::Module& module, const SpecializeOptions& options,
                          uint32_t optimization, Remarks& remarks);
 

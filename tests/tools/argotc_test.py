@@ -18,6 +18,20 @@ RWStructuredBuffer<float> output : register(u5, space1);
 [numthreads(8, 2, 1)] void main() { output[0] = gain + bias; }
 """
 
+WINDOWS = """RWStructuredBuffer<float> x;
+uniform uint rows;
+[noinline] float sum(uint start, uint count) {
+    float total = 0;
+    for (uint i = 0; i < count; ++i) total += x[start + i];
+    return total;
+}
+[numthreads(1, 1, 1)]
+void main() {
+    x[0] = sum(rows, 2);
+    for (uint row = 0; row < rows; ++row) x[row] = sum(row, 3);
+}
+"""
+
 
 class ArgotcTest(ToolTest):
     def setUp(self):
@@ -264,6 +278,18 @@ class ArgotcTest(ToolTest):
         self.assertRegex(listing, r"architectures: .*sm_90")
         self.assertRegex(listing, r"device: llvmpipe")
         self.assertIn("device: none: target 'echo' only compiles", listing)
+
+    def test_remarks_give_the_numbers_of_each_clone(self):
+        self.write("k.slang", WINDOWS)
+        command = "argotc k.slang -target spirv -o a -target echo -o b -specialize-max-clones 1"
+        self.assertEqual(self.tool(command).stderr, "")
+        said = self.tool(f"{command} -specialize-min-gain 0 -remarks").stderr
+        numbers = r"'sum' \(calls 1, bonus (\d+), cost (\d+), gain (\d+)\)"
+        (made,) = re.findall(rf"k.slang:11:\d+: remark: specialized {numbers}", said)
+        (refused,) = re.findall(rf"k.slang:10:\d+: remark: did not specialize {numbers}: ", said)
+        for bonus, cost, gain in (made, refused):
+            self.assertEqual(int(bonus) - int(cost), int(gain))
+        self.assertGreater(int(made[2]), int(refused[2]))
 
     def test_prints_the_tree_of_times(self):
         command = "argotc k.slang -target spirv -o a -target echo -o b -report-perf-benchmark"

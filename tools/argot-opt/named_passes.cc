@@ -109,7 +109,8 @@ constexpr NamedPass kPasses[] = {
     {"simplify", [](ir::Module& m, const Context&) { passes::Simplify(m); }},
     {"specialize",
      [](ir::Module& m, const Context& c) {
-       passes::SpecializeFunctions(m, c.specialize, c.optimization, c.remarks);
+       // Functions that are short enough to read gain little.
+       passes::SpecializeFunctions(m, {.min_gain = 50}, c.optimization, c.remarks);
      }},
     {"unroll", Unroll},
 

@@ -77,7 +77,7 @@ void CompileFlags::AddTo(CommandLine& command_line) {
                       options.optimization);
   command_line.Number(
       "-specialize-min-gain",
-      "What a clone of a function for constant arguments must gain. The default is 50.", 0,
+      "What a clone of a function for constant arguments must gain. The default is 500.", 0,
       UINT32_MAX, options.specialize.min_gain);
   command_line.Number("-specialize-max-clones",
                       "The most clones of one function. The default is 4.", 0, 1024,

@@ -1,0 +1,86 @@
+#include "passes/pipeline.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "gtest/gtest.h"
+#include "ir/limits.h"
+#include "ir/text/parse.h"
+#include "ir/verify/verify.h"
+#include "support/work_counter.h"
+
+namespace argot::passes {
+namespace {
+
+constexpr char kHead[] = "resource @out: rw_buffer<u32>\nentry @main\n";
+
+class PipelineTest : public testing::Test {
+ protected:
+  // The instructions that passes have copied since the last call.
+  static uint64_t TakeRewritten() {
+    for (const WorkCount& work : TakeWorkCounts()) {
+      if (work.name == "instructions rewritten") return work.count;
+    }
+    return 0;
+  }
+
+  Diagnostics diagnostics_;
+  PhaseTimer timer_;
+  Remarks remarks_;
+  PipelineContext context_{diagnostics_, timer_, remarks_};
+};
+
+TEST_F(PipelineTest, CopiesAChainOfCallsABoundedNumberOfTimes) {
+  constexpr int kLinks = 1000;
+  std::string text = absl::StrCat(kHead, "func @f0(%x: u32) -> u32 { return %x }\n");
+  for (int i = 1; i <= kLinks; ++i) {
+    absl::StrAppend(&text, "func @f", i, "(%x: u32) -> u32 { %y = call @f", i - 1,
+                    "(%x)  %a = mul %y, %y  %b = xor %a, %x  %c = add %b, %y  %d = sub %c, %a",
+                    "  return %d }\n");
+  }
+  absl::StrAppend(&text, "func @main() { %i = global_id.x  %v = call @f", kLinks,
+                  "(%i)  %p = buffer_element @out, %i  store %p, %v }");
+  ir::Module module = ir::ParseOrThrow(text);
+  TakeRewritten();
+  ASSERT_TRUE(Optimize(module, context_));
+  EXPECT_EQ(module.functions.size(), 1);
+  EXPECT_LE(TakeRewritten(), 4 * 6 * kLinks);
+}
+
+TEST_F(PipelineTest, FinishesAFunctionThatFindsNoRoomInItsCaller) {
+  const auto nest = [](uint32_t depth, const std::string& inside) {
+    std::string text;
+    for (uint32_t i = 0; i < depth; ++i)
+      absl::StrAppend(&text, "%c", i, " = eq %i, ", i, " if %c", i, " {");
+    return text + inside + std::string(depth, '}');
+  };
+  ir::Module module = ir::ParseOrThrow(absl::StrCat(
+      kHead, "func @put(%b: rw_buffer<u32>) { %p = buffer_element %b, 0  store %p, 1 }\n",
+      "func @inner(%i: u32) {", nest(8, "call @put(@out)"), "}\n",
+      "func @main() { %i = global_id.x ", nest(ir::kMaxBlockDepth - 4, "call @inner(%i)"), "}"));
+  ASSERT_TRUE(Optimize(module, context_));
+  ir::VerifyOrThrow(module, "optimizing");
+  std::vector<std::string> names;
+  names.reserve(module.functions.size());
+  for (const ir::Function& function : module.functions) names.push_back(function.name);
+  EXPECT_EQ(names, std::vector<std::string>({"inner", "main"}));
+}
+
+TEST_F(PipelineTest, LegalizingCopiesNothingThatNeedsNothing) {
+  ir::Module module = ir::ParseOrThrow(absl::StrCat(
+      kHead, "func @main() { %i = global_id.x  %p = buffer_element @out, %i  store %p, %i }"));
+  ASSERT_TRUE(Optimize(module, context_));
+  TakeRewritten();
+  ASSERT_TRUE(Legalize(module,
+                       {.handles = [](ir::Op, ir::TypeKind) { return true; },
+                        .lower_textures = true,
+                        .resolve_resources = true,
+                        .localize_globals = true,
+                        .single_level_exits = true},
+                       context_));
+  EXPECT_EQ(TakeRewritten(), 0);
+}
+
+}  // namespace
+}  // namespace argot::passes
