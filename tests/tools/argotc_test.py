@@ -76,6 +76,9 @@ class ArgotcTest(ToolTest):
         self.assertGreater(report["peak_memory_bytes"], 1 << 20)
         self.assertGreater(report["elapsed_ns"], 0)
 
+        self.tool("argotc k.slang -target spirv -o a -target ptx -o b -report-json again.json")
+        self.assertEqual(json.loads(self.read("again.json"))["counts"], report["counts"])
+
         def exclusive(phase, path=""):
             path += "/" + phase["name"]
             yield path, phase["self_ns"]
@@ -93,6 +96,7 @@ class ArgotcTest(ToolTest):
         events = json.loads(self.read("t.json"))["traceEvents"]
         names = {event["name"] for event in events}
         self.assertLessEqual({"total", "check", "simplify", "codegen"}, names)
+        self.assertLessEqual({"check function saxpy", "instantiate saxpy", "function saxpy"}, names)
         open_until = {}
         for event in sorted(events, key=lambda event: (event["ts"], -event["dur"])):
             start, end = (round(1000 * t) for t in (event["ts"], event["ts"] + event["dur"]))

@@ -63,7 +63,7 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
 }
 
 bench::Contender Running(const std::string& name, const bench::Words& words) {
-  const bench::Contender::Work work = [words] { return bench::RunProgram(words).status(); };
+  bench::Contender::Work work = [words] { return bench::RunProgram(words).status(); };
   return {name, [work] { return work; }};
 }
 

@@ -157,7 +157,7 @@ class Bench {
 
   bench::Contender Compiling(const Words& compiler, const Case& item,
                              const std::string& source) const {
-    const bench::Contender::Work work = [words = Command(compiler, item, source)] {
+    bench::Contender::Work work = [words = Command(compiler, item, source)] {
       return bench::RunProgram(words).status();
     };
     // Replacing a file can make the file system flush it.

@@ -18,6 +18,7 @@
 #include "support/status_macros.h"
 #include "tools/bench/same_output.h"
 #include "tools/cli/run_flags.h"
+#include "tools/cli/tool.h"
 #include "tools/run/bindings.h"
 
 namespace argot::tools {
@@ -30,7 +31,7 @@ class Build {
   Build(const std::string& name, const bench::Words& words) {
     CommandLine command_line(name, "A build of a kernel.");
     flags_.AddTo(command_line);
-    command_line.Parse(words);
+    if (!command_line.Parse(words)) throw UsageError(absl::StrCat(name, " only asks for help"));
     flags_.RequireOneKernel();
   }
 
@@ -143,7 +144,7 @@ absl::StatusOr<KernelEvidence> CheckKernels(const bench::Words& a, const bench::
   for (const fs::path& folder : folders) {
     fs::create_directory(folder);
     const auto build = std::make_shared<Build>(folder.filename(), inspections.empty() ? a : b);
-    const bench::Contender::Work inspect = [build, folder] { return build->Inspect(folder); };
+    bench::Contender::Work inspect = [build, folder] { return build->Inspect(folder); };
     inspections.push_back({folder.filename(), [inspect] { return inspect; }});
   }
   ARGOT_RETURN_IF_ERROR(bench::Race(inspections, 1, {.warm_up = false}).status());
