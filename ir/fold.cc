@@ -1,8 +1,8 @@
 #include "ir/fold.h"
 
 #include <algorithm>
-#include <utility>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "ir/evaluate.h"
@@ -144,7 +144,8 @@ Value FoldExtractAt(Builder& builder, Value composite, Value index) {
   if (const auto known = builder.module().AsInteger(index)) {
     const uint64_t last = builder.types().PartCount(builder.TypeOf(composite)) - 1;
     // Another program's launch may pass more.
-    if (builder.types()[builder.TypeOf(composite)].unbounded && std::cmp_greater(*known, last)) return {};
+    if (builder.types()[builder.TypeOf(composite)].unbounded && std::cmp_greater(*known, last))
+      return {};
     return builder.Extract(composite, std::min<uint64_t>(*known, last));
   }
   const Value pointer = ImmutableSource(builder, composite);

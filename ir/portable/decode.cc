@@ -205,11 +205,11 @@ class Decoder {
       type.is_matrix = type.kind == TypeKind::kArray && (in.flags & ARGOT_IR_TYPE_IS_MATRIX) != 0;
       if (type.kind == TypeKind::kBuffer) {
         type.buffer_kind = EnumUpTo(BufferKind::kConstant, in.buffer_kind);
-type.layout = EnumUpTo(Layout::kPointee, in.layout);
+        type.layout = EnumUpTo(Layout::kPointee, in.layout);
         type.writable = (in.flags & ARGOT_IR_TYPE_IS_WRITABLE) != 0;
       } else {
         type.count = in.count;
-type.unbounded = (in.flags & ARGOT_IR_TYPE_IS_UNBOUNDED) != 0;
+        type.unbounded = (in.flags & ARGOT_IR_TYPE_IS_UNBOUNDED) != 0;
       }
     }
     Define(in.id, {What::kType, module_.types.Intern(std::move(type)).index});
@@ -326,8 +326,9 @@ type.unbounded = (in.flags & ARGOT_IR_TYPE_IS_UNBOUNDED) != 0;
          .function = FunctionId(Find(in.function, What::kFunction).index),
          .group_size = {in.group_size[0], in.group_size[1], in.group_size[2]},
          .wave_size = in.wave_size});
-    std::ranges::transform(in.group_size_ids, module_.entry_points.back().group_size_ids.begin(),
-                           [](uint32_t id) { return id == 0 ? std::nullopt : std::optional(id - 1); });
+    std::ranges::transform(
+        in.group_size_ids, module_.entry_points.back().group_size_ids.begin(),
+        [](uint32_t id) { return id == 0 ? std::nullopt : std::optional(id - 1); });
   }
 
   std::span<const uint32_t> words_;

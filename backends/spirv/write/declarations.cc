@@ -200,11 +200,17 @@ SpvId Declarations::MemoryType(TypeId id, spv::StorageClass storage) {
   return memory_types_[{id, storage}] = result;
 }
 
-uint32_t Declarations::MemberIndex(TypeId type, uint32_t field, spv::StorageClass storage) const {
+uint32_t Declarations::MemberIndex(TypeId type, uint32_t field, spv::StorageClass storage) {
   if (!HasLayout(storage)) return field;
-  return std::ranges::count_if(
-      std::span(module_.types[type].fields).first(field),
-      [&](const ir::Field& earlier) { return module_.types[earlier.type].size != 0; });
+  std::vector<uint32_t>& indices = member_indices_[type];
+  if (indices.empty()) {
+    uint32_t next = 0;
+    for (const ir::Field& member : module_.types[type].fields) {
+      indices.push_back(next);
+      if (module_.types[member.type].size != 0) ++next;
+    }
+  }
+  return indices[field];
 }
 
 SpvId Declarations::UniformBlock(TypeId type, spv::StorageClass storage) {

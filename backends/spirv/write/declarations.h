@@ -44,7 +44,7 @@ class Declarations {
   // The type of memory in `storage`. Where the host sees it, it states its layout and leaves out
   // the fields that take no room.
   SpvId MemoryType(ir::TypeId type, spv::StorageClass storage);
-  uint32_t MemberIndex(ir::TypeId type, uint32_t field, spv::StorageClass storage) const;
+  uint32_t MemberIndex(ir::TypeId type, uint32_t field, spv::StorageClass storage);
   // A struct decorated as a block: `type` itself, or one that holds a run-time array of it.
   SpvId UniformBlock(ir::TypeId type, spv::StorageClass storage);
   SpvId StorageBlock(ir::TypeId element, uint32_t stride, bool writable);
@@ -102,6 +102,7 @@ class Declarations {
   absl::flat_hash_map<std::pair<spv::StorageClass, SpvId>, SpvId> pointers_;
   absl::flat_hash_map<std::pair<spv::Op, Operands>, SpvId> unique_types_;
   absl::flat_hash_map<const ir::Field*, SpvId> specializations_;
+  absl::flat_hash_map<ir::TypeId, std::vector<uint32_t>> member_indices_;
   absl::flat_hash_map<ir::TypeId, SpvId> undefined_;
   absl::flat_hash_map<std::string, SpvId> files_;
 };
