@@ -30,10 +30,16 @@ class DeadCode {
         Need(id);
       }
     });
-    while (!worklist_.empty()) {
-      const InstId id = worklist_.back();
-      worklist_.pop_back();
-      NeedInputsOf(id);
+    // Most inputs come before their users, so one backward sweep does most of the work. Following
+    // each chain of values to its start would go through a long function's memory many times.
+    for (size_t index = nodes_.size(); index-- > 0;) {
+      cursor_ = InstId(index);
+      if (IsLive(cursor_)) NeedInputsOf(cursor_);
+      while (!worklist_.empty()) {
+        const InstId id = worklist_.back();
+        worklist_.pop_back();
+        NeedInputsOf(id);
+      }
     }
   }
 
@@ -63,9 +69,8 @@ class DeadCode {
   }
 
   void Need(Value value) {
-    if (value.is_inst() && !std::exchange(nodes_[value.inst()].is_live, true)) {
-      worklist_.push_back(value.inst());
-    }
+    if (!value.is_inst() || std::exchange(nodes_[value.inst()].is_live, true)) return;
+    if (value.inst() > cursor_) worklist_.push_back(value.inst());
   }
 
   // A jump matters if its target does, and passes only the values that the target needs.
@@ -120,7 +125,8 @@ class DeadCode {
   ir::Function& function_;
   const Structure structure_;
   IdVector<InstId, Node> nodes_;
-  std::vector<InstId> worklist_;
+  InstId cursor_;                 // Of the sweep. Before it starts, none, which is the greatest id.
+  std::vector<InstId> worklist_;  // What turned out to be live after the sweep had passed it.
 };
 
 }  // namespace
