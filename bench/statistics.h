@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 namespace argot::bench {
 
 // The value that `fraction` of the samples, of which there are some, are below. It interpolates.
 double Quantile(std::span<const double> samples, double fraction);
+
+// With fewer samples, no interval holds their median with 95% confidence.
+inline constexpr uint32_t kLeastSamplesForInterval = 6;
 
 struct Estimate {
   double median = 0;

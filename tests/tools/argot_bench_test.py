@@ -45,6 +45,9 @@ class GenerateTest(BenchTest):
         self.assertEqual(path, "out/main.slang\n")
         self.assertEqual(len(list((self.folder / "out").glob("part*.slang"))), 3)
         self.tool("argotc out/main.slang -target spirv -o k.spv")
+        self.environment["PATH"] = str(self.folder)
+        table = rows(self.tool("argot-bench compile-time out -rounds 1").stdout)
+        self.assertEqual(list(table)[2:], ["out"])
 
     def test_refuses_bad_usage(self):
         self.tool("argot-bench", 2, "no command")

@@ -25,9 +25,6 @@ namespace {
 
 using bench::Quantile;
 
-// With fewer, the bootstrap's interval is narrower than it claims.
-constexpr uint32_t kLeastRounds = 6;
-
 struct Flags {
   std::array<std::string, 2> sides;
   std::string both;
@@ -48,8 +45,8 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
       flags.sides[0]);
   command_line.Positional("B", "Likewise.", flags.sides[1]);
   command_line.Value("-both", "WORDS", "Add these to the end of both.", flags.both);
-  command_line.Number("-rounds", "The runs of each. The default is 30.", kLeastRounds, 1'000'000,
-                      flags.rounds);
+  command_line.Number("-rounds", "The runs of each. The default is 30.",
+                      bench::kLeastSamplesForInterval, 1'000'000, flags.rounds);
   command_line.Value(
       "-tolerance", "X",
       "How far kernels' floats may differ, as a share of a buffer's largest. The default is 1e-5.",

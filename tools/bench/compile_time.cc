@@ -36,7 +36,7 @@ struct Flags {
   std::vector<std::string> inputs;
   std::string slangc;
   bool check_only = false;
-  uint32_t rounds = 5;
+  uint32_t rounds = 7;
 };
 
 struct Case {
@@ -90,6 +90,8 @@ absl::StatusOr<std::vector<Case>> ChooseCases(const Flags& flags,
                              bench::WriteWorkload(workload, workload.usual_size, scratch / input));
       cases.push_back({input, absl::StrCat(workload.usual_size), source,
                        workload.check_only || flags.check_only});
+    } else if (fs::exists(fs::path(input) / "main.slang", missing)) {
+      cases.push_back({input, "", fs::path(input) / "main.slang", flags.check_only});
     } else if (fs::is_directory(input, missing)) {
       ARGOT_RETURN_IF_ERROR(AddFolder(input, flags.check_only, cases));
     } else if (fs::exists(input, missing)) {
@@ -197,7 +199,9 @@ void AddRow(const Case& item, const std::vector<Column>& columns, Table& table,
       // This way up, the ratio holds even where Argot's remainder is near zero.
       const bench::Estimate share = bench::MedianRatio(argot.ms, slang->ms);
       ratio = Times(share.median);
-      interval = absl::StrCat(Times(share.high), " to ", Times(share.low));
+      if (argot.ms.size() >= bench::kLeastSamplesForInterval) {
+        interval = absl::StrCat(Times(share.high), " to ", Times(share.low));
+      }
     }
   }
   table.push_back({item.name + (item.check_only ? " (check)" : ""), item.size,
@@ -211,14 +215,13 @@ absl::Status CompileTime(int argc, char** argv) {
   Flags flags;
   CommandLine command_line("argot-bench compile-time",
                            "Times argotc beside slangc, from source to SPIR-V.");
-  command_line.Positional(
-      "INPUT",
-      "A workload, a source file, or a folder of sources and of folders with a main.slang. By "
-      "default, every workload.",
-      flags.inputs);
+  command_line.Positional("INPUT",
+                          "A workload, a source file, a folder with a main.slang, or a folder of "
+                          "such files and folders. By default, every workload.",
+                          flags.inputs);
   command_line.Value("-slangc", "PATH", "By default, the one on PATH.", flags.slangc);
   command_line.Switch("-no-codegen", "Only check each input.", flags.check_only);
-  command_line.Number("-rounds", "The runs of each. The default is 5.", 1, 10000, flags.rounds);
+  command_line.Number("-rounds", "The runs of each. The default is 7.", 1, 10000, flags.rounds);
   if (!command_line.Parse(argc, argv)) return absl::OkStatus();
 
   std::vector<Words> compilers = {{ArgotcBeside()}};
