@@ -15,10 +15,10 @@ argot_plugin(
     deps = [
         ":device",
         ":ocml",
+        "//backends/llvm:link",
         "//backends/llvm/simt:choose_architecture",
         "//backends/llvm/simt:target",
         "//support",
-        "@abseil//:cleanup",
         "@abseil//:strings",
         "@llvm//:amdgpu",
     ],

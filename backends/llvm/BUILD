@@ -29,6 +29,18 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "link",
+    srcs = ["link.cc"],
+    hdrs = ["link.h"],
+    deps = [
+        "//backends/api:sdk",
+        "//support",
+        "@abseil//:cleanup",
+        "@llvm//:lld",
+    ],
+)
+
 cc_test(
     name = "llvm_test",
     srcs = ["llvm_test.cc"],
