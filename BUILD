@@ -30,6 +30,8 @@ sh_binary(
     data = [
         ":argot",
         "//backends/api:public_headers",
+        "//backends/cpu/launch:include/argot/cpu.h",
+        "//backends/cpu/launch:libargot-cpu.so",
         "//ir/portable:include/argot/ir.h",
         "@llvm//:llvm-strip",
         "@patchelf",

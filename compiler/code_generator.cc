@@ -65,7 +65,8 @@ passes::TargetOptions CodeGenerator::Needs(const Target& target, const Options& 
           .bounds_checks = !options.unchecked && !has(ARGOT_FEATURE_BOUNDS_CHECKS),
           .resolve_resources = !has(ARGOT_FEATURE_BUFFER_VALUES),
           .localize_globals = !has(ARGOT_FEATURE_PRIVATE_GLOBALS),
-          .single_level_exits = !has(ARGOT_FEATURE_MULTI_LEVEL_EXITS)};
+          .single_level_exits = !has(ARGOT_FEATURE_MULTI_LEVEL_EXITS),
+          .keep_parameters = format_ == kHeaderFormat};
 }
 
 bool CodeGenerator::Compile(std::span<const uint32_t> portable_ir, PhaseTimer& timer,

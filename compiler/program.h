@@ -10,6 +10,10 @@
 
 namespace argot::compiler {
 
+// A plugin's format of this name declares, in C, how to launch its code. For it the plugin sees
+// every parameter, used or not.
+inline constexpr char kHeaderFormat[] = "header";
+
 // One of the outputs that a compilation is asked for.
 struct Target {
   std::string name;

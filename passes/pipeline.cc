@@ -175,7 +175,7 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   if (target.single_level_exits) run("single-level-exits", [&] { SingleLevelExits(module); });
   run("remove-unused", [&] {
     RemoveUnusedFunctions(module);
-    RemoveUnusedGlobals(module);
+    if (!target.keep_parameters) RemoveUnusedGlobals(module);
   });
   return run.ok();
 }

@@ -45,6 +45,7 @@ struct TargetOptions {
   bool resolve_resources = false;
   bool localize_globals = false;
   bool single_level_exits = false;
+  bool keep_parameters = false;  // Even those that it doesn't use.
 
   // If set, sees the module once it is laid out and still has every parameter: the place to take
   // reflection.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -33,7 +34,8 @@ namespace {
 
 // A -target, and the flags that follow it.
 struct Output {
-  std::string target, architecture, format, profile, path, reflection_path;
+  std::string target, architecture, format, profile, path, reflection_path, header_path,
+      module_name;
 };
 
 struct Flags {
@@ -85,14 +87,23 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   };
   command_line.Value("-o", "FILE", "The last target's output. By default, text on standard output.",
                      for_last_target(&Output::path));
-  command_line.Value("-arch", "NAME", "The last target's architecture.",
-                     for_last_target(&Output::architecture));
+  command_line.Value("-arch", "NAME", "The last target's architecture. Some take several.",
+                     [&](const std::string& name) {
+                       std::string& names = flags.outputs.back().architecture;
+                       absl::StrAppend(&names, names.empty() ? "" : ",", name);
+                       return absl::OkStatus();
+                     });
   command_line.Value("-format", "NAME", "The last target's format. By default -o's extension says.",
                      for_last_target(&Output::format));
   command_line.Value("-profile", "NAME", "Accepted as by slangc.",
                      for_last_target(&Output::profile));
   command_line.Value("-reflection-json", "FILE", "Write the last target's bindings and layouts.",
                      for_last_target(&Output::reflection_path));
+  command_line.Value("-header", "FILE", "Write C functions that launch the last target's code.",
+                     for_last_target(&Output::header_path));
+  command_line.Value("-module-name", "NAME",
+                     "What their names start with. By default, the source's.",
+                     for_last_target(&Output::module_name));
   command_line.Value("-depfile", "FILE", "Write a rule for make that lists the files read.",
                      flags.depfile);
   flags.compile.AddTo(command_line);
@@ -141,6 +152,37 @@ absl::Status ListTargets(backend::Loader& loader) {
   return absl::OkStatus();
 }
 
+// A header is one more output of its target, in another format.
+void AddHeaders(Flags& flags) {
+  for (size_t i = 0, count = flags.outputs.size(); i < count; ++i) {
+    Output& code = flags.outputs[i];
+    if (code.header_path.empty()) continue;
+    if (code.module_name.empty())
+      code.module_name = std::filesystem::path(flags.compile.source).stem();
+    flags.outputs.push_back({.target = code.target,
+                             .architecture = code.architecture,
+                             .format = compiler::kHeaderFormat,
+                             .profile = code.profile,
+                             .path = code.header_path,
+                             .module_name = code.module_name});
+  }
+}
+
+// The plugin may have seen only the buffers that stand for them, whose contents are private.
+absl::Status RefuseTextures(const compiler::Reflection& reflection) {
+  for (const ir::Global& parameter : reflection.parameters) {
+    ir::TypeId type = parameter.type;
+    while (reflection.types.kind(type) == ir::TypeKind::kArray)
+      type = reflection.types[type].element;
+    const ir::TypeKind kind = reflection.types.kind(type);
+    if (kind == ir::TypeKind::kTexture || kind == ir::TypeKind::kSampler) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "'", parameter.name, "' is a texture or a sampler, which a header can't pass"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 void CheckOutputs(const backend::Loader& loader, const Flags& flags) {
   std::set<std::string_view> paths;
   const auto claim = [&](const std::string& path) {
@@ -178,6 +220,8 @@ std::string MakeRule(const std::vector<Output>& outputs, const std::vector<std::
 }
 
 absl::Status Write(const compiler::Program& program, const Output& output) {
+  if (program.artifact.format == compiler::kHeaderFormat)
+    ARGOT_RETURN_IF_ERROR(RefuseTextures(program.reflection));
   const std::string& code = program.artifact.bytes;
   ARGOT_RETURN_IF_ERROR(output.path.empty() ? PrintToStdout(code) : WriteFile(output.path, code));
   if (output.reflection_path.empty()) return absl::OkStatus();
@@ -198,6 +242,9 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
   compiler::Target target{output.target, output.architecture, std::string(format)};
   if (!output.profile.empty() && std::ranges::count(plugin->options(), "profile") != 0) {
     target.settings.emplace_back("profile", output.profile);
+  }
+  if (!output.module_name.empty() && std::ranges::count(plugin->options(), "module-name") != 0) {
+    target.settings.emplace_back("module-name", output.module_name);
   }
   return target;
 }
@@ -245,6 +292,7 @@ Exit Main(int argc, char** argv) {
   backend::Loader loader;
   if (flags.list_targets) return flags.compile.messages.Report(ListTargets(loader));
   flags.compile.RequireSource();
+  AddHeaders(flags);
   CheckOutputs(loader, flags);
   flags.costs.Start(timer);
   compiler::Compilation compilation(loader, flags.compile.options, timer);

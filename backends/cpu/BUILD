@@ -11,6 +11,7 @@ argot_plugin(
     visibility = ["//visibility:public"],
     deps = [
         ":compile",
+        ":header",
         ":loaded_object",
         "//backends/api:builtin",
         "//backends/cpu/launch:launcher",
@@ -24,8 +25,32 @@ cc_library(
     hdrs = ["loaded_object.h"],
     visibility = ["//tests/cpu:__pkg__"],
     deps = [
+        ":link",
         "//backends/api:sdk",
         "@llvm//:x86",
+    ],
+)
+
+cc_library(
+    name = "link",
+    srcs = ["link.cc"],
+    hdrs = ["link.h"],
+    deps = [
+        "//backends/llvm:link",
+        "@llvm//:aarch64",
+        "@llvm//:x86",
+    ],
+)
+
+cc_library(
+    name = "header",
+    srcs = ["header.cc"],
+    hdrs = ["header.h"],
+    deps = [
+        "//backends/api:sdk",
+        "//ir",
+        "@abseil//:str_format",
+        "@abseil//:strings",
     ],
 )
 
@@ -43,16 +68,19 @@ cc_library(
         "compile.h",
     ],
     deps = [
+        ":header",
+        ":link",
         ":soft_float_bitcode",
         "//backends/api:sdk",
         "//backends/cpu/analysis",
-        "//backends/cpu/launch:abi",
+        "//backends/cpu/launch:launcher",
         "//backends/llvm:elementwise",
         "//backends/llvm:unit",
         "//ir",
         "//support",
         "@abseil//:flat_hash_map",
         "@abseil//:function_ref",
+        "@llvm//:aarch64",
         "@llvm//:x86",
     ],
 )

@@ -4,12 +4,16 @@
 #include <deque>
 #include <vector>
 
+#include "backends/cpu/analysis/choose_lanes.h"
 #include "backends/cpu/analysis/large_values.h"
 #include "backends/cpu/codegen/control_flow.h"
 #include "backends/cpu/codegen/entry.h"
 #include "backends/cpu/codegen/kernel.h"
 #include "backends/cpu/codegen/regions.h"
+#include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/codegen/widen_masks.h"
+#include "backends/cpu/header.h"
+#include "backends/cpu/link.h"
 #include "backends/cpu/soft_float_bitcode.h"
 #include "backends/llvm/optimize.h"
 #include "backends/llvm/unit.h"
@@ -30,7 +34,8 @@ constexpr char kBeforeSplitting[] =
     "always-inline,function(sroa,early-cse,instsimplify,simplifycfg,adce)";
 
 WavePlan Plan(Program& program, const ir::EntryPoint& entry, const WaveOptions& options) {
-  const WavePlan plan = PlanWaves(entry, program.usage.Of(entry.function), options);
+  const WavePlan plan = PlanFastestWaves(entry, program.usage.Of(entry.function), options,
+                                         program.architecture.capabilities.vector_bits);
   if (!IsWaveSize(plan.lanes)) {
     throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
                          "'" + entry.name + "' asks for waves of " + std::to_string(plan.lanes) +
@@ -55,13 +60,27 @@ void Report(const Kernel& kernel, const Regions& regions) {
   host.AddMetric(name, "scratch_bytes", static_cast<double>(kernel.scratch_bytes()));
 }
 
-void Generate(Program& program, llvmgen::Unit& unit, const WaveOptions& options) {
-  backend::Host& host = program.host;
+void Export(llvm::Constant* kernel, const std::string& entry_point, std::string_view module_name) {
+  auto* global = llvm::cast<llvm::GlobalValue>(kernel);
+  // Several objects with a `main` may be in one program, which then tells them apart by module.
+  llvm::GlobalAlias::create(llvm::GlobalValue::WeakAnyLinkage, KernelSymbol("", entry_point),
+                            global);
+  if (module_name.empty()) return;
+  llvm::GlobalAlias::create(llvm::GlobalValue::ExternalLinkage,
+                            KernelSymbol(module_name, entry_point), global);
+}
+
+// `programs` are the versions, the best first.
+void Generate(std::deque<Program>& programs, llvmgen::Unit& unit, const WaveOptions& options,
+              std::string_view module_name) {
+  backend::Host& host = unit.host();
+  const std::vector<ir::EntryPoint>& entries = programs[0].module.entry_points;
   std::deque<Kernel> kernels;
   {
     const backend::Phase phase(host, "analyze");
-    for (const ir::EntryPoint& entry : program.module.entry_points) {
-      kernels.emplace_back(program, entry, Plan(program, entry, options));
+    for (Program& program : llvm::reverse(programs)) {
+      for (const ir::EntryPoint& entry : entries)
+        kernels.emplace_back(program, entry, Plan(program, entry, options));
     }
   }
   std::vector<llvm::Function*> waves;
@@ -73,12 +92,15 @@ void Generate(Program& program, llvmgen::Unit& unit, const WaveOptions& options)
   if (std::ranges::any_of(kernels, &Kernel::has_regions)) {
     llvmgen::Optimize(unit, {.pipeline = kBeforeSplitting});
   }
+  std::vector<llvm::Constant*> best(entries.size());
   for (size_t i = 0; i < kernels.size(); ++i) {
     Kernel& kernel = kernels[i];
     const Regions regions = kernel.has_regions() ? SplitAtBarriers(kernel, *waves[i]) : Regions();
-    EmitEntry(kernel, *waves[i], regions);
-    Report(kernel, regions);
+    llvm::Constant*& so_far = best[i % entries.size()];
+    so_far = EmitEntry(kernel, *waves[i], regions, so_far);
+    if (kernel.program().reports) Report(kernel, regions);
   }
+  for (size_t i = 0; i < entries.size(); ++i) Export(best[i], entries[i].name, module_name);
 }
 
 bool NeedsSoftFloat(const llvm::Module& module, const Capabilities& capabilities) {
@@ -110,32 +132,43 @@ void LinkSoftFloat(llvm::Module& module) {
   }
 }
 
-}  // namespace
-
-std::string Compile(backend::Host& host, ir::Module& module, const Architecture& architecture,
-                    const backend::TargetOptions& options, const WaveOptions& waves) {
-  {
-    const backend::Phase phase(host, "lower-large-values");
-    LowerLargeValues(module);
+void FitToProcessors(llvm::Module& module, std::span<const Architecture> versions) {
+  RemoveMaskFences(module);
+  for (llvm::Function& function : module) {
+    const std::string_view label = function.getFnAttribute(kVersionAttribute).getValueAsString();
+    const auto version = std::ranges::find(versions, label, &Architecture::label);
+    if (version == versions.end() || version->capabilities.mask_registers) continue;
+    WidenMasks(function, version->capabilities.vector_bits);
   }
-  const Capabilities& capabilities = architecture.capabilities;
-  llvmgen::Unit unit(host, {architecture.triple, architecture.processor, architecture.features,
-                            options.optimization});
-  Program program = {host,
-                     module,
-                     unit.module(),
-                     capabilities,
-                     module.precise ? backend::FpMode::kPrecise : options.fp_mode,
-                     options.unchecked};
-  Generate(program, unit, waves);
+  if (llvm::any_of(versions, [&](const Architecture& version) {
+        return NeedsSoftFloat(module, version.capabilities);
+      })) {
+    LinkSoftFloat(module);
+  }
+}
+
+std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
+                            std::span<const Architecture> versions,
+                            const backend::TargetOptions& options, const WaveOptions& waves,
+                            std::string_view module_name) {
+  const std::shared_lock lock = KeepLinkerOut();
+  // Each function names its own processor.
+  llvmgen::Unit unit(host,
+                     {versions.back().triple, versions.back().baseline, "", options.optimization});
+  {
+    SourceLines lines(host, unit.module(), options.debug_lines);
+    const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options.fp_mode;
+    std::deque<Program> programs;
+    for (const Architecture& version : versions) {
+      programs.push_back({host, module, unit.module(), lines, version, fp_mode, options.unchecked,
+                          programs.empty()});
+    }
+    Generate(programs, unit, waves, module_name);
+  }
   {
     const backend::Phase phase(host, "optimize");
     llvmgen::Optimize(unit, {.level = options.optimization});
-    RemoveMaskFences(unit.module());
-    if (!capabilities.mask_registers) {
-      for (llvm::Function& function : unit.module()) WidenMasks(function, capabilities.vector_bits);
-    }
-    if (NeedsSoftFloat(unit.module(), capabilities)) LinkSoftFloat(unit.module());
+    FitToProcessors(unit.module(), versions);
   }
 
   const backend::Phase phase(host, "emit");
@@ -145,6 +178,21 @@ std::string Compile(backend::Host& host, ir::Module& module, const Architecture&
   }
   if (options.format == kLlvmFormat) return unit.Print();
   return unit.Emit(options.format == kAssemblyFormat ? FileType::kAssembly : FileType::kObject);
+}
+
+}  // namespace
+
+std::string Compile(backend::Host& host, ir::Module& module, std::span<const Architecture> versions,
+                    const backend::TargetOptions& options, const WaveOptions& waves,
+                    std::string_view module_name) {
+  {
+    const backend::Phase phase(host, "lower-large-values");
+    LowerLargeValues(module);
+  }
+  std::string code = GenerateAndEmit(host, module, versions, options, waves, module_name);
+  if (options.format != kSharedFormat || host.has_errors()) return code;
+  const backend::Phase phase(host, "link");
+  return LinkSharedLibrary(code);
 }
 
 }  // namespace argot::cpu

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "argot/backend.hpp"
 #include "backends/cpu/analysis/wave_plan.h"
@@ -10,12 +12,16 @@
 namespace argot::cpu {
 
 inline constexpr char kObjectFormat[] = "object";
+inline constexpr char kSharedFormat[] = "shared";
+inline constexpr char kHeaderFormat[] = "header";
 inline constexpr char kAssemblyFormat[] = "assembly";
 inline constexpr char kLlvmFormat[] = "llvm";
 
-// Gives the code for every entry point of `module`, in `options.format`. The module has been laid
-// out, has no private globals, and uses no opcode that needs a maths library.
-std::string Compile(backend::Host& host, ir::Module& module, const Architecture& architecture,
-                    const backend::TargetOptions& options, const WaveOptions& waves);
+// Gives the code for every entry point of `module`, in `options.format`, which is not the header.
+// The module has been laid out, has no private globals, and uses no opcode that needs a maths
+// library.
+std::string Compile(backend::Host& host, ir::Module& module, std::span<const Architecture> versions,
+                    const backend::TargetOptions& options, const WaveOptions& waves,
+                    std::string_view module_name);
 
 }  // namespace argot::cpu

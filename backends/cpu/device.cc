@@ -8,6 +8,8 @@
 
 #include "backends/cpu/architecture.h"
 #include "backends/cpu/compile.h"
+#include "backends/cpu/header.h"
+#include "backends/cpu/launch/choose.h"
 #include "backends/cpu/launch/launcher.h"
 #include "backends/cpu/loaded_object.h"
 
@@ -47,11 +49,11 @@ class HostModule final : public backend::Module {
              std::vector<backend::Kernel> kernels)
       : launcher_(launcher), object_(object), kernels_(std::move(kernels)) {
     for (const backend::Kernel& kernel : kernels_) {
-      code_.push_back(
-          static_cast<const ArgotCpuKernel*>(object_.Find("argot_kernel_" + kernel.name)));
-      if (code_.back()->version != ARGOT_CPU_ABI_VERSION) {
-        throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
-                             "'" + kernel.name + "' was compiled by another version of Argot");
+      try {
+        code_.push_back(&ChooseVersion(
+            *static_cast<const ArgotCpuKernel*>(object_.Find(KernelSymbol("", kernel.name)))));
+      } catch (const NoVersionError& error) {
+        throw backend::Error(ARGOT_STATUS_UNSUPPORTED, error.what());
       }
     }
   }
@@ -84,15 +86,16 @@ class HostModule final : public backend::Module {
 class HostDevice final : public backend::Device {
  public:
   explicit HostDevice(uint32_t threads)
-      : name_(FindArchitecture(kNativeArchitecture).processor), launcher_(threads) {}
+      : name_(FindArchitectures(kNativeArchitecture)[0].name), launcher_(threads) {}
 
   backend::DeviceInfo Info() const override {
     return {.name = name_,
-            .architecture = std::string(kNativeArchitecture),
+            .architecture = ForcedArchitecture() != nullptr ? ForcedArchitecture()
+                                                            : std::string(kNativeArchitecture),
             .format = kObjectFormat,
             .host_memory = true,
-            // Their product fits the 64 bits that number the groups.
-            .max_group_count = {(1U << 31) - 1, 1U << 16, 1U << 16}};
+            .max_group_count = {ARGOT_CPU_MAX_GROUPS_X, ARGOT_CPU_MAX_GROUPS_YZ,
+                                ARGOT_CPU_MAX_GROUPS_YZ}};
   }
   std::unique_ptr<backend::Memory> Allocate(uint64_t size) override {
     return std::make_unique<HostMemory>(size);

@@ -7,7 +7,10 @@
 
 namespace argot::cpu {
 
-// An object file, linked into this process by ORC. Failures are thrown as backend::Error.
+// An object file, linked into this process. Failures are thrown as backend::Error.
+//
+// ORC links it in memory, unless it has source lines or the process runs under perf. Then it
+// becomes a shared library in the temporary folder, which is what debuggers and profilers can read.
 class LoadedObject {
  public:
   explicit LoadedObject(std::span<const std::byte> object);
@@ -18,9 +21,11 @@ class LoadedObject {
   const void* Find(const std::string& symbol);
 
  private:
-  struct State;
+  class InMemory;
+  class OnDisk;
 
-  std::unique_ptr<State> state_;
+  std::unique_ptr<InMemory> in_memory_;
+  std::unique_ptr<OnDisk> on_disk_;
 };
 
 }  // namespace argot::cpu

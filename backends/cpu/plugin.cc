@@ -1,17 +1,20 @@
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "argot/backend.hpp"
 #include "backends/api/builtin.h"
 #include "backends/cpu/architecture.h"
 #include "backends/cpu/compile.h"
 #include "backends/cpu/device.h"
+#include "backends/cpu/header.h"
 #include "backends/llvm/elementwise.h"
 
 namespace argot::cpu {
 namespace {
 
 constexpr char kLanesOption[] = "lanes";
+constexpr char kModuleNameOption[] = "module-name";
 
 uint32_t ParseLanes(const std::string& text) {
   for (const uint32_t lanes : {8, 16, 32, 64}) {
@@ -24,16 +27,21 @@ class CpuTarget final : public backend::BuiltinTarget {
  public:
   explicit CpuTarget(const backend::TargetOptions& options)
       : options_(options),
-        architecture_(FindArchitecture(options.architecture.empty() ? kDefaultArchitecture
-                                                                    : options.architecture)),
+        versions_(FindArchitectures(options.architecture.empty() ? kDefaultArchitecture
+                                                                 : options.architecture)),
         waves_{.wave_size = options.wave_size != 0 ? options.wave_size : kDefaultWaveSize} {
     for (const backend::Setting& setting : options.settings) {
       if (setting.name == kLanesOption) waves_.lanes = ParseLanes(setting.value);
+      if (setting.name == kModuleNameOption) module_name_ = setting.value;
     }
   }
 
   backend::TargetInfo Info() const override {
-    return {.architecture = architecture_.processor,
+    std::string names = versions_[0].name;
+    for (size_t i = 1; i < versions_.size(); ++i) {
+      if (versions_[i].name != versions_[i - 1].name) names += "," + versions_[i].name;
+    }
+    return {.architecture = names,
             .features = ARGOT_FEATURE_BOUNDS_CHECKS | ARGOT_FEATURE_MULTI_LEVEL_EXITS |
                         ARGOT_FEATURE_BUFFER_VALUES,
             .wave_size = waves_.wave_size};
@@ -45,13 +53,17 @@ class CpuTarget final : public backend::BuiltinTarget {
   }
 
   void CompileModule(backend::Host& host, ir::Module& module) const override {
-    host.AddArtifact(options_.format, cpu::Compile(host, module, architecture_, options_, waves_));
+    host.AddArtifact(options_.format,
+                     options_.format == kHeaderFormat
+                         ? WriteHeader(module, module_name_)
+                         : cpu::Compile(host, module, versions_, options_, waves_, module_name_));
   }
 
  private:
   backend::TargetOptions options_;
-  Architecture architecture_;
+  std::vector<Architecture> versions_;
   WaveOptions waves_;
+  std::string module_name_;
 };
 
 class CpuBackend final : public backend::Backend {
@@ -59,15 +71,18 @@ class CpuBackend final : public backend::Backend {
   backend::BackendInfo Info() const override {
     return {.name = "cpu",
             .version = backend::kBuiltinVersion,
-            .description = "Vectorized code for x86-64, run on oneTBB",
-            .architectures = {std::string(kDefaultArchitecture), "x86-64-v2", "x86-64-v4",
-                              std::string(kNativeArchitecture)},
+            .description = "Vectorized code for x86-64 and AArch64, run on oneTBB",
+            .architectures = {std::string(kDefaultArchitecture), "x86-64-v2", "x86-64-v4", "neon",
+                              "sve", std::string(kNativeArchitecture)},
             .formats = {{kObjectFormat, ".o"},
+                        {kSharedFormat, ".so"},
                         {kAssemblyFormat, ".s", true},
-                        {kLlvmFormat, ".ll", true}},
+                        {kLlvmFormat, ".ll", true},
+                        {kHeaderFormat, ".h", true}},
             .options = {{kLanesOption,
                          "How many invocations run at a time in a kernel with no wave operation: "
-                         "8, 16, 32 or 64"}},
+                         "8, 16, 32 or 64"},
+                        {kModuleNameOption, "What the names in the header start with"}},
             .has_devices = true};
   }
   std::unique_ptr<backend::Target> CreateTarget(

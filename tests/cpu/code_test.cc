@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "compiler/compilation.h"
 #include "tests/harness/harness.h"
 
@@ -84,6 +86,28 @@ TEST(Code, GathersOnlyWhatIsScattered) {
   }));
 }
 
+TEST(Code, MovesTheRowsOfANarrowGroupWhole) {
+  constexpr char kIndex[] = R"(
+    %y = global_id.y
+    %lanes = lane_count
+    %row = mul %y, %lanes
+    %k = add %row, %i)";
+  const auto program = Compile(Kernel(kIndex, "group_size(8, 8)"), {"cpu", "x86-64-v3", "llvm"});
+  ASSERT_TRUE(program.ok()) << program.status();
+  EXPECT_THAT(program->artifact.bytes,
+              AllOf(HasSubstr("load <8 x float>"), Not(HasSubstr("masked.gather"))));
+  EXPECT_EQ(Metric(*program, "gathers") + Metric(*program, "scatters"), 0);
+}
+
+TEST(Code, SharesOneLoopForTheEdgesOfAllLikeAccesses) {
+  const std::string code =
+      Text(Kernel("%k = add %i, 1\n%j = add %i, 9\n%p = buffer_element @in, %j\n"
+                  "%q = buffer_element @out, %j\n%v = load %p\nstore %q, %v"),
+           "", "llvm");
+  const std::vector<std::string> pieces = absl::StrSplit(code, "define internal preserve_mostcc");
+  EXPECT_EQ(pieces.size() - 1, 2U) << "one for loads and one for stores";
+}
+
 TEST(Code, KeepsUniformValuesScalar) {
   EXPECT_THAT(Text(Kernel("%k = group_id.x"), "x86-64-v3"),
               AllOf(HasSubstr("vmulss"), Not(HasSubstr("vmulps"))));
@@ -97,11 +121,16 @@ TEST(Code, HasAPathWithNoMaskForFullWaves) {
 }
 
 TEST(Code, HasARegionForEachBarrier) {
-  const auto program = Compile(Kernel("barrier.group\n%k = add %i, 1\nbarrier.group"), {"cpu"});
+  const auto program = Compile(Kernel("barrier.group\n%k = mul %i, %i\nbarrier.group"), {"cpu"});
   ASSERT_TRUE(program.ok()) << program.status();
   EXPECT_EQ(Metric(*program, "regions"), 3);
   // The ids are computed again, so nothing is kept across the barriers.
   EXPECT_EQ(Metric(*program, "scratch_bytes"), 0);
+}
+
+TEST(Code, PrefetchesOnlyWhereWavesTakeTurns) {
+  EXPECT_THAT(Text(Kernel("barrier.group\n%k = add %i, 1"), ""), HasSubstr("prefetcht1"));
+  EXPECT_THAT(Text(Kernel(kSameIndex), ""), Not(HasSubstr("prefetch")));
 }
 
 TEST(Code, TakesItsWidthFromTheKernelThenTheOptions) {

@@ -62,7 +62,7 @@ std::unique_ptr<LoadedObject> Load(const std::string& source, const std::string&
 }
 
 ArgotCpuEntry* MainEntry(LoadedObject& object) {
-  return reinterpret_cast<ArgotCpuEntry*>(const_cast<void*>(object.Find("argot_run_main")));
+  return static_cast<const ArgotCpuKernel*>(object.Find("argot_kernel_main"))->run;
 }
 
 void Launch(LoadedObject& object, const std::string& name, uint32_t groups,
@@ -80,6 +80,7 @@ constexpr const char* kIndices[] = {
     "%j = add %i, 3\n%k = min %j, 80",
     "%j = sub %i, 9\n%k = shr %j, 5",
     "%k = mul %i, %i",
+    "%j = xor %i, 5\n%k = sub %j, 2",
     "%g = group_id.x\n%k = mul %g, 60",
 };
 
@@ -149,22 +150,22 @@ void CheckCopies(std::string_view type, size_t size, Mode mode, const std::strin
   }
 }
 
-TEST(Memory, NoLaneTouchesAnythingOutsideItsBuffer) {
+class Memory : public LevelTest {};
+ARGOT_FOR_EACH_LEVEL(Memory);
+
+TEST_P(Memory, NoLaneTouchesAnythingOutsideItsBuffer) {
   const std::pair<const char*, size_t> types[] = {{"f32", 4},    {"u8", 1},    {"u64", 8},
                                                   {"f32x3", 12}, {"u16x2", 4}, {"u32x4", 16}};
-  const std::vector<std::string> architectures = RunnableArchitectures();
   for (size_t i = 0; i < std::size(types); ++i) {
     for (const Mode mode : {Mode::kChecked, Mode::kUnchecked, Mode::kAddresses}) {
-      // Older levels differ only in using fewer of the same paths, so two types do for them.
-      for (size_t level = i % 3 == 0 ? 0 : architectures.size() - 1; level < architectures.size();
-           ++level) {
-        CheckCopies(types[i].first, types[i].second, mode, architectures[level]);
-      }
+      // The oldest level differs only in using fewer of the same paths, so two types do for it.
+      if (GetParam() > 2 || i % 3 == 0)
+        CheckCopies(types[i].first, types[i].second, mode, architecture());
     }
   }
 }
 
-TEST(Memory, WildIndicesStayInsideVariables) {
+TEST_P(Memory, WildIndicesStayInsideVariables) {
   constexpr char kSource[] = R"(
     resource @out: rw_buffer<u32>
     global @shared: ptr<group, array<u32, 5>>
@@ -190,19 +191,17 @@ TEST(Memory, WildIndicesStayInsideVariables) {
       %to = buffer_element @out, %i
       store %to, %c
     })";
-  for (const std::string& architecture : RunnableArchitectures()) {
-    const std::unique_ptr<LoadedObject> object = Load(kSource, architecture);
-    const auto& kernel = *static_cast<const ArgotCpuKernel*>(object->Find("argot_kernel_main"));
-    const GuardedBuffer scratch(kernel.scratch_bytes, true);
-    std::vector<uint32_t> out(64);
-    const ArgotCpuArgument argument = {out.data(), out.size() * sizeof(uint32_t)};
-    const ArgotCpuDispatch dispatch = {&argument, {1, 1, 1}};
-    MainEntry (*object)(&dispatch, 0, 1, scratch.bytes().data());
-    EXPECT_EQ(out, std::vector<uint32_t>(64, 7));
-  }
+  const std::unique_ptr<LoadedObject> object = Load(kSource, architecture());
+  const auto& kernel = *static_cast<const ArgotCpuKernel*>(object->Find("argot_kernel_main"));
+  const GuardedBuffer scratch(kernel.scratch_bytes, true);
+  std::vector<uint32_t> out(64);
+  const ArgotCpuArgument argument = {out.data(), out.size() * sizeof(uint32_t)};
+  const ArgotCpuDispatch dispatch = {&argument, {1, 1, 1}};
+  MainEntry (*object)(&dispatch, 0, 1, scratch.bytes().data());
+  EXPECT_EQ(out, std::vector<uint32_t>(64, 7));
 }
 
-TEST(Memory, ReachesPastFourGigabytes) {
+TEST_P(Memory, ReachesPastFourGigabytes) {
   constexpr char kSource[] = R"(
     resource @big: rw_buffer<u32>
     resource @out: rw_buffer<u32> binding 1
@@ -221,7 +220,7 @@ TEST(Memory, ReachesPastFourGigabytes) {
   // Ten gigabytes, of which one page is touched, hold 60 of the kernel's 64 elements.
   const GuardedBuffer big(size_t{10} << 30, true);
   std::vector<uint32_t> out(64, 99);
-  Launch(*Load(kSource, "native"), "main", 1, {big.argument(), {out.data(), out.size() * 4}});
+  Launch(*Load(kSource, architecture()), "main", 1, {big.argument(), {out.data(), out.size() * 4}});
   for (uint32_t i = 0; i < 64; ++i) EXPECT_EQ(out[i], i < 60 ? i ^ 1 : 0);
   uint32_t last = 0;
   std::memcpy(&last, big.bytes().last(4).data(), 4);

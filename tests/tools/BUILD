@@ -59,6 +59,25 @@ python_test(
 )
 
 python_test(
+    name = "ahead_of_time_test",
+    data = [
+        "testing.py",
+        "//backends/api/testing:echo",
+        "//backends/cpu",
+        "//backends/cpu/launch:include/argot/cpu.h",
+        "//backends/cpu/launch:libargot-cpu.so",
+        "//tools:argot-run",
+        "//tools:argotc",
+        "@llvm//:clang",
+    ],
+    env = {"CLANG": "$(rootpath @llvm//:clang)"} | plugin_env([
+        "cpu",
+        ECHO,
+    ]),
+    main = "ahead_of_time_test.py",
+)
+
+python_test(
     name = "texture_test",
     data = [
         "testing.py",

@@ -35,6 +35,8 @@ class InstallTest(ToolTest):
 
         self.assertEqual(names("bin"), ["argot-bench", "argot-run", "argotc"])
         self.assertLessEqual({"backend.h", "backend.hpp", "ir.h"}, set(names("include/argot")))
+        self.assertIn("cpu.h", names("include/argot"))
+        self.assertIn("libargot-cpu.so", names("lib"))
         self.assertFalse([path for path in self.prefix.rglob("*") if path.is_symlink()])
 
     def test_loads_only_its_own_libraries_and_the_systems(self):

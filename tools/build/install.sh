@@ -53,6 +53,7 @@ done
 for plugin in lib/argot/*; do
   add_binary "$plugin" lib/argot "\$ORIGIN/.."
 done
+add_binary backends/cpu/launch/libargot-cpu.so lib "\$ORIGIN"
 add_libraries "${opened_libraries[@]}"
 find . -path '*/include/argot/*' -exec "$install" -m 644 -t "$prefix/include/argot" {} +
 echo "Installed Argot in $prefix"

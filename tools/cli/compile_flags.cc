@@ -85,6 +85,8 @@ void CompileFlags::AddTo(CommandLine& command_line) {
   command_line.Value(
       "-fp-mode", "MODE", "precise; default, which may fuse a multiply and an add; or fast.",
       [this](const std::string& name) { return ParseFpMode(name, options.fp_mode); });
+  command_line.Switch("-g", "Put source lines in the code, for a target that can.",
+                      options.debug_lines);
   command_line.Switch("-unchecked", "Assume that no index is out of range.", options.unchecked);
   command_line.Value(
       "-wave-size", "N", "The lanes in a wave, for entry points with no [WaveSize].",

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "backends/cpu/analysis/choose_lanes.h"
 #include "backends/cpu/analysis/divergence.h"
 #include "backends/cpu/analysis/large_values.h"
 #include "backends/cpu/analysis/usage.h"
@@ -94,12 +95,22 @@ TEST(Shapes, FollowArithmetic) {
 
 TEST(Shapes, AreGuardedWhereMostWavesKeepTheStride) {
   EXPECT_EQ(ShapeOf("%x = min %u, %i"), "guarded 1");
-  EXPECT_EQ(ShapeOf("%x = and %i, 63"), "guarded 1");
-  EXPECT_EQ(ShapeOf("%x = div %i, 32"), "guarded 0");
-  EXPECT_EQ(ShapeOf("%w: u64 = convert %i\n%x: u32 = convert %w"), "guarded 1");
-  EXPECT_EQ(ShapeOf("%y = shr %i, 5\n%r = mul %y, %u\n%x = add %r, %i"), "guarded 1");
+  EXPECT_EQ(ShapeOf("%j = add %i, %u\n%x = and %j, 63"), "guarded 1");
+  EXPECT_EQ(ShapeOf("%j = add %i, 8\n%x = div %j, 32"), "guarded 0");
+  EXPECT_EQ(ShapeOf("%j = sub %i, 1\n%w: u64 = convert %j\n%x: u32 = convert %w"), "guarded 1");
+  EXPECT_EQ(ShapeOf("%j: i32 = convert %i\n%k = div %j, 32\n%x: u32 = convert %k"), "guarded 0");
+  EXPECT_EQ(ShapeOf("%j = add %i, 1\n%y = shr %j, 5\n%r = mul %y, %u\n%x = add %r, %i"),
+            "guarded 1");
   // No wave of 16 fits between two multiples of 4.
   EXPECT_EQ(ShapeOf("%x = rem %i, 4"), "varying");
+}
+
+TEST(Shapes, AreExactWhereNoWaveCanCrossAPiece) {
+  EXPECT_EQ(ShapeOf("%x = and %i, 63"), "strided 1");
+  EXPECT_EQ(ShapeOf("%x = div %i, 32"), "uniform");
+  EXPECT_EQ(ShapeOf("%n = lane_count\n%x = div %i, %n"), "uniform");
+  EXPECT_EQ(ShapeOf("%r = mul %u, 48\n%j = add %r, %i\n%x = rem %j, 32"), "strided 1");
+  EXPECT_EQ(ShapeOf("%w: u64 = convert %i\n%x: u32 = convert %w"), "strided 1");
 }
 
 TEST(Shapes, AreKeptApartWithinComposites) {
@@ -252,6 +263,18 @@ TEST(WavePlan, PacksSmallGroupsOnlyIfTheKernelCannotTell) {
   const Analysis with_waves("%n = lane_count", "", "2, 2");
   EXPECT_FALSE(with_waves.plan().packs_groups);
   EXPECT_EQ(with_waves.plan().lanes, 32U);
+}
+
+TEST(WavePlan, IsLongerForALongFormulaThatKeepsItsShapes) {
+  const auto lanes = [](uint32_t width, const Usage& usage, unsigned vector_bits = 256) {
+    return PlanFastestWaves({.group_size = {width, 4, 1}}, usage, {}, vector_bits).lanes;
+  };
+  EXPECT_EQ(lanes(64, {.work = 200}), 32U);
+  EXPECT_EQ(lanes(16, {.work = 200}), 32U);
+  EXPECT_EQ(lanes(16, {.position_x = true, .work = 200}), 16U);
+  EXPECT_EQ(lanes(64, {.work = 20}), 16U);
+  EXPECT_EQ(lanes(64, {.loops = true, .work = 300}), 16U);
+  EXPECT_EQ(lanes(64, {.work = 200}, 128), 16U);
 }
 
 TEST(LargeValues, GoToMemoryAndBehaveAsBefore) {

@@ -48,6 +48,7 @@ class Analyzer {
     }
     out_.first_shape.Add(total);
     out_.shape_pool.resize(total);
+    zeros_.resize(total);
     Distribute(parameters, function_.params());
 
     do {
@@ -262,10 +263,18 @@ class Analyzer {
   }
 
   std::optional<int64_t> ConstantComponent(Value value, size_t component) const {
+    if (value.is_inst()) {
+      const ir::Inst& inst = function_[value.inst()];
+      return kernel_.plan().PositionConstant(inst.op, inst.imm);
+    }
     if (!value.is_constant()) return std::nullopt;
     const ir::Constant& constant = module_.constants[value.constant()];
     if (constant.is_zero()) return 0;
     return module_.AsInteger(constant.parts.empty() ? value : constant.parts[component]);
+  }
+
+  uint8_t ZerosOf(Value value, size_t leaf) const {
+    return value.is_inst() ? zeros_[out_.first_shape[value.inst()] + leaf] : 0;
   }
 
   void VisitElementwise(InstId id) {
@@ -274,8 +283,12 @@ class Analyzer {
     const ir::TypeKind to = module_.types.ScalarKind(function_[id].type);
     for (size_t i = 0; i < Slot(id).size(); ++i) {
       absl::InlinedVector<ShapedOperand, 3> in;
-      for (const Value value : operands) in.push_back({Of(value)[i], ConstantComponent(value, i)});
+      for (const Value value : operands) {
+        in.push_back({Of(value)[i], ConstantComponent(value, i), ZerosOf(value, i)});
+      }
       Slot(id)[i] = ElementwiseShape(function_[id].op, from, to, in, kernel_.plan().lanes);
+      const bool counts = ir::IsInteger(from) && ir::IsInteger(to) && Slot(id)[i].is_exact();
+      zeros_[out_.first_shape[id] + i] = counts ? LowZeros(function_[id].op, in) : 0;
     }
   }
 
@@ -294,6 +307,7 @@ class Analyzer {
     if (ir::IsElementwise(inst.op)) return VisitElementwise(id);
     if (ir::Info(inst.op).typing == ir::Typing::kPosition) {
       Slot(id)[0] = kernel_.plan().PositionShape(inst.op, inst.imm);
+      zeros_[out_.first_shape[id]] = kernel_.plan().PositionZeros(inst.op, inst.imm);
       return;
     }
     if (ir::IsAtomic(inst.op) && inst.op != Op::kAtomicLoad) return Fill(id, false);
@@ -303,9 +317,14 @@ class Analyzer {
     };
     switch (inst.op) {
       case Op::kConstruct:
+        for (size_t i = 0; operands.size() == Slot(id).size() && i < operands.size(); ++i) {
+          if (Of(operands[i]).size() != 1) break;
+          zeros_[out_.first_shape[id] + i] = ZerosOf(operands[i], 0);
+        }
         return Distribute(Of(operands), {&id, 1});
       case Op::kExtract:
         if (!operands[0].is_inst()) return Fill(id, true);
+        if (Slot(id).size() == 1) zeros_[out_.first_shape[id]] = ZerosOf(operands[0], first_leaf());
         return Distribute(out_.shapes(operands[0].inst()).subspan(first_leaf()), {&id, 1});
       case Op::kInsert:
         Distribute(Of(operands[0]), {&id, 1});
@@ -352,6 +371,7 @@ class Analyzer {
   bool changed_ = false;
   std::vector<OpenPlace> open_;  // Outermost first.
   absl::flat_hash_map<InstId, std::vector<Place>> parked_by_loop_;
+  std::vector<uint8_t> zeros_;  // ShapedOperand::zeros, for each leaf.
   IdVector<InstId, InstId> roots_;
   IdVector<InstId, size_t> var_depths_;
 };

@@ -1,6 +1,7 @@
 #include "backends/cpu/analysis/shape.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 namespace argot::cpu {
@@ -66,13 +67,56 @@ std::optional<int64_t> UsualStride(Op op, std::span<const ShapedOperand> in, uin
     case Op::kShr:
       return when(number < 32 && (uint64_t{1} << number) >= lanes, 0);
     case Op::kAnd:
+      if (number % lanes == 0) return 0;
       return when((number & (number + 1)) == 0 && number + 1 >= lanes, 1);
     default:
       return std::nullopt;
   }
 }
 
+// Whether a result of UsualStride holds in every wave: no piece ends inside a wave that counts up
+// from a multiple of its lanes.
+bool IsAlwaysUsual(Op op, TypeKind from, std::span<const ShapedOperand> in, uint32_t lanes) {
+  // Signed division rounds toward zero, so its pieces start one later below that.
+  if (op == Op::kMin || op == Op::kMax ||
+      ((op == Op::kDiv || op == Op::kRem) && ir::IsSigned(from)))
+    return false;
+  return std::ranges::all_of(in, [&](const ShapedOperand& operand) {
+    return operand.shape.is_uniform() ||
+           (operand.shape == Shape::Strided(1) && operand.zeros >= std::countr_zero(lanes));
+  });
+}
+
 }  // namespace
+
+uint8_t LowZeros(Op op, std::span<const ShapedOperand> in) {
+  constexpr int kMost = 31;
+  const auto zeros = [&](size_t i) {
+    if (!in[i].constant) return int{in[i].zeros};
+    return std::min(std::countr_zero(static_cast<uint64_t>(*in[i].constant)), kMost);
+  };
+  switch (op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kOr:
+      return std::min(zeros(0), zeros(1));
+    case Op::kRem:
+      return in[1].constant.value_or(0) > 0 ? std::min(zeros(0), zeros(1)) : 0;
+    case Op::kAnd:
+      return std::max(zeros(0), zeros(1));
+    case Op::kMul:
+      return std::min(zeros(0) + zeros(1), kMost);
+    case Op::kShl: {
+      const int64_t by = in[1].constant.value_or(0);
+      return std::min(zeros(0) + (by > 0 && by < 32 ? static_cast<int>(by) : 0), kMost);
+    }
+    case Op::kConvert:
+    case Op::kBitcast:
+      return zeros(0);
+    default:
+      return 0;
+  }
+}
 
 bool IsLinear(Op op, TypeKind from, TypeKind to) {
   switch (op) {
@@ -106,7 +150,8 @@ Shape ElementwiseShape(Op op, TypeKind from, TypeKind to, std::span<const Shaped
   const std::optional<int64_t> stride =
       is_linear ? LinearStride(op, operands) : UsualStride(op, operands, lanes);
   if (!stride || std::abs(*stride) > kMaxStride) return Shape::Varying();
-  const bool is_exact = is_linear && all([](Shape s) { return s.is_exact(); });
+  const bool is_exact = is_linear ? all([](Shape s) { return s.is_exact(); })
+                                  : IsAlwaysUsual(op, from, operands, lanes);
   return is_exact ? Shape::Strided(*stride) : Shape::Guarded(*stride);
 }
 

@@ -47,12 +47,16 @@ inline Shape Meet(Shape a, Shape b) { return a == b ? a.Carried() : Shape::Varyi
 struct ShapedOperand {
   Shape shape;
   std::optional<int64_t> constant = {};
+  uint8_t zeros = 0;  // If it is exact, lane 0's value is a multiple of 2 to this power.
 };
 
 // The shape of one component of an elementwise instruction, whose first operand has the type `from`
 // and whose result has the type `to`, in a wave of `lanes`.
 Shape ElementwiseShape(ir::Op op, ir::TypeKind from, ir::TypeKind to,
                        std::span<const ShapedOperand> operands, uint32_t lanes);
+
+// ShapedOperand::zeros for the result of an elementwise instruction on integers.
+uint8_t LowZeros(ir::Op op, std::span<const ShapedOperand> operands);
 
 // Whether `op` keeps its result strided in every wave where its operands are.
 bool IsLinear(ir::Op op, ir::TypeKind from, ir::TypeKind to);

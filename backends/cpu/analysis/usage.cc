@@ -20,6 +20,7 @@ bool SeesWaves(Op op) {
 Usage& Usage::operator+=(const Usage& other) {
   barrier |= other.barrier;
   group_memory |= other.group_memory;
+  loops |= other.loops;
   waves |= other.waves;
   position_x |= other.position_x;
   work = std::min(work + other.work, kMaxWork);
@@ -41,6 +42,7 @@ Usage UsageTable::Scan(ir::FunctionId id, ir::BlockId block) {
     const Op op = function[inst].op;
     const bool is_on_x = (op == Op::kLocalId || op == Op::kGroupId) && function[inst].imm == 0;
     Usage usage = {.barrier = op == Op::kBarrier,
+                   .loops = op == Op::kLoop,
                    .waves = SeesWaves(op),
                    .position_x = is_on_x || op == Op::kLocalIndex,
                    .work = 1};

@@ -11,6 +11,7 @@ struct Usage {
 
   bool barrier = false;
   bool group_memory = false;
+  bool loops = false;
   bool waves = false;       // Anything that can tell a wave's size.
   bool position_x = false;  // Where along x a group starts, or an invocation is in its group.
   // A rough count of the instructions that one wave runs. It guesses at trip counts.

@@ -1,5 +1,8 @@
 #include "backends/cpu/analysis/wave_plan.h"
 
+#include <bit>
+#include <numeric>
+
 namespace argot::cpu {
 namespace {
 
@@ -54,6 +57,23 @@ Shape WavePlan::PositionShape(Op op, uint32_t axis) const {
   }
 }
 
+uint8_t WavePlan::PositionZeros(Op op, uint32_t axis) const {
+  if (op == Op::kGroupId || PositionShape(op, axis) != Shape::Strided(1)) return 0;
+  return std::countr_zero(op == Op::kGlobalId ? std::gcd(group_size[axis], lanes) : lanes);
+}
+
+std::optional<int64_t> WavePlan::PositionConstant(Op op, uint32_t axis) const {
+  if (op == Op::kLaneCount) return lanes;
+  if (op == Op::kWaveCount) return waves();
+  if (op == Op::kGroupSize) return group_size[axis];
+  return std::nullopt;
+}
+
+uint32_t WavePlan::row_lanes() const {
+  const uint32_t row = std::gcd(group_size[0], lanes);
+  return row >= 4 && PositionShape(Op::kLocalId, 0).is_varying() ? row : 0;
+}
+
 WavePlan PlanWaves(const ir::EntryPoint& entry, const Usage& usage, const WaveOptions& options) {
   WavePlan plan = {.group_size = entry.group_size};
   if (usage.waves) {
@@ -71,6 +91,9 @@ WavePlan PlanWaves(const ir::EntryPoint& entry, const Usage& usage, const WaveOp
       plan.lanes = kHalf;
     }
   }
+  plan.sweeps_rows = !usage.barrier && !usage.group_memory && !plan.packs_groups &&
+                     plan.group_size[0] % plan.lanes == 0 &&
+                     plan.group_size[0] != plan.invocations();
   return plan;
 }
 

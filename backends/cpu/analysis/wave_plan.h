@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "backends/cpu/analysis/shape.h"
 #include "backends/cpu/analysis/usage.h"
@@ -23,12 +24,21 @@ struct WavePlan {
   uint32_t pitch(uint32_t axis) const;
   // Of an opcode whose typing is kPosition.
   Shape PositionShape(ir::Op op, uint32_t axis) const;
+  // Likewise, ShapedOperand::zeros, and the number if it is the same in every dispatch.
+  uint8_t PositionZeros(ir::Op op, uint32_t axis) const;
+  std::optional<int64_t> PositionConstant(ir::Op op, uint32_t axis) const;
+  // If a wave spans several rows of a group, how many lanes at a time share one. 0 if it doesn't,
+  // or if they are too few to be worth it.
+  uint32_t row_lanes() const;
 
   std::array<uint32_t, 3> group_size = {1, 1, 1};
   uint32_t lanes = kDefaultWaveSize;
   // If set, a wave runs along one row of the dispatch, across neighbouring groups. If not, it holds
   // consecutive invocations of one group.
   bool packs_groups = false;
+  // Whole waves run along each row of the dispatch in turn, which is how memory is usually laid
+  // out.
+  bool sweeps_rows = false;
 };
 
 struct WaveOptions {

@@ -9,10 +9,7 @@ using llvm::Value;
 
 // Keeps the sum of strides from overflowing; no such stride is worth knowing.
 constexpr uint64_t kMaxStridedScale = 1 << 20;
-
-bool IsUniform(const Index& index) {
-  return index.value.shape.is_uniform() && index.limit.shape.is_uniform();
-}
+constexpr uint32_t kLanesPerTrip = 8;
 
 Value* Umin(WaveBuilder& b, Value* x, Value* y) {
   if (llvm::isa<llvm::Constant>(x) && llvm::isa<llvm::Constant>(y)) {
@@ -46,7 +43,7 @@ void Advance(WaveBuilder& b, Address& address, const Index& index, Value* value,
 Address UniformPart(WaveBuilder& b, const Pointer& pointer, Value* base) {
   Address address = {base, b.getTrue()};
   for (const Index& index : pointer.indices) {
-    if (IsUniform(index)) Advance(b, address, index, index.value.first, index.limit.first);
+    if (index.is_uniform()) Advance(b, address, index, index.value.first, index.limit.first);
   }
   if (pointer.offset != 0) {
     address.pointer = b.CreatePtrAdd(address.pointer, b.getInt64(pointer.offset));
@@ -82,7 +79,7 @@ Value* StaysInRange(WaveBuilder& b, const Index& index) {
 }  // namespace
 
 bool Pointer::is_uniform() const {
-  return base.shape.is_uniform() && std::ranges::all_of(indices, IsUniform);
+  return base.shape.is_uniform() && std::ranges::all_of(indices, &Index::is_uniform);
 }
 
 Pointer PointerToLeaf(WaveBuilder& b, const Pointer& pointer, const Leaf& leaf) {
@@ -110,7 +107,8 @@ Address VectorAddress(WaveBuilder& b, const Pointer& pointer) {
   Address address = UniformPart(b, pointer, base.shape.is_uniform() ? base.first : base.all);
   address.is_valid = b.Splat(address.is_valid);
   for (const Index& index : pointer.indices) {
-    if (!IsUniform(index)) Advance(b, address, index, b.Vector(index.value), b.Vector(index.limit));
+    if (!index.is_uniform())
+      Advance(b, address, index, b.Vector(index.value), b.Vector(index.limit));
   }
   return address;
 }
@@ -119,7 +117,7 @@ std::optional<int64_t> StrideOf(const Pointer& pointer) {
   if (pointer.base.shape.is_varying()) return std::nullopt;
   int64_t stride = pointer.base.shape.stride;
   for (const Index& index : pointer.indices) {
-    if (IsUniform(index)) continue;
+    if (index.is_uniform()) continue;
     if (index.value.shape.is_varying() || !index.limit.shape.is_uniform() ||
         index.scale > kMaxStridedScale) {
       return std::nullopt;
@@ -133,7 +131,7 @@ StridedAddress AddressWithStride(WaveBuilder& b, const Pointer& pointer) {
   auto [first, holds] = UniformAddress(b, pointer);
   if (pointer.base.guard != nullptr) holds = b.Both(holds, pointer.base.guard);
   for (const Index& index : pointer.indices) {
-    if (IsUniform(index)) continue;
+    if (index.is_uniform()) continue;
     if (index.value.guard != nullptr) holds = b.Both(holds, index.value.guard);
     holds = b.Both(holds, StaysInRange(b, index));
     first = b.CreatePtrAdd(first, Scale(b, Widen(b, index.value.first), index.scale));
@@ -141,33 +139,30 @@ StridedAddress AddressWithStride(WaveBuilder& b, const Pointer& pointer) {
   return {first, holds};
 }
 
-Value* FitsNarrowOffsets(WaveBuilder& b, const Pointer& pointer, uint32_t unit) {
-  if (!pointer.base.shape.is_uniform()) return nullptr;
-  Value* extent = b.getInt64(0);
-  for (const Index& index : pointer.indices) {
-    if (IsUniform(index)) continue;
-    if (!index.limit.shape.is_uniform() || index.scale % unit != 0 || index.scale == 0) {
-      return nullptr;
-    }
-    extent = b.CreateAdd(extent, Scale(b, index.limit.first, index.scale / unit));
-  }
-  return b.CreateICmpULT(extent, b.getInt64(uint64_t{1} << 31));
+bool HasNarrowOffsets(const Pointer& pointer, uint32_t unit) {
+  return pointer.base.shape.is_uniform() &&
+         std::ranges::all_of(pointer.indices, [&](const Index& index) {
+           return index.is_uniform() ||
+                  (index.limit.shape.is_uniform() && index.scale % unit == 0 && index.scale != 0);
+         });
 }
 
-Address NarrowVectorAddress(WaveBuilder& b, const Pointer& pointer, uint32_t unit) {
-  Address address = UniformAddress(b, pointer);
-  address.is_valid = b.Splat(address.is_valid);
+NarrowOffsets OffsetsOf(WaveBuilder& b, const Pointer& pointer, uint32_t unit) {
+  const Address start = UniformAddress(b, pointer);
+  Value* is_valid = b.Splat(start.is_valid);
   llvm::Type* narrow = b.VectorOf(b.getInt32Ty());
   Value* offsets = llvm::Constant::getNullValue(narrow);
+  Value* extent = b.getInt64(0);
   for (const Index& index : pointer.indices) {
-    if (IsUniform(index)) continue;
+    if (index.is_uniform()) continue;
+    extent = b.CreateAdd(extent, Scale(b, index.limit.first, index.scale / unit));
     Value* value = b.Vector(index.value);
     Value* limit = b.Splat(b.CreateTrunc(index.limit.first, value->getType()->getScalarType()));
-    value = b.CreateTrunc(Confine(b, index, value, limit, address.is_valid), narrow);
+    value = b.CreateTrunc(Confine(b, index, value, limit, is_valid), narrow);
     offsets = b.CreateAdd(offsets, Scale(b, value, index.scale / unit));
   }
-  address.pointer = b.CreateGEP(b.getIntNTy(unit * 8), address.pointer, offsets);
-  return address;
+  return {b.CreateICmpULT(extent, b.getInt64(uint64_t{1} << 31)), b.getIntNTy(unit * 8),
+          start.pointer, offsets, is_valid};
 }
 
 void ForEachAddress(WaveBuilder& b, const Pointer& pointer, Value* mask,
@@ -181,11 +176,31 @@ void ForEachAddress(WaveBuilder& b, const Pointer& pointer, Value* mask,
   b.ForEachLane(mask, [&](Value* lane) {
     Address address = UniformPart(b, pointer, bases.Get(lane));
     for (size_t i = 0; i < indices.size(); ++i) {
-      if (IsUniform(pointer.indices[i])) continue;
+      if (pointer.indices[i].is_uniform()) continue;
       Value* value = indices[i].first.Get(lane);
       Advance(b, address, pointer.indices[i], value, indices[i].second.Get(lane));
     }
     b.When(address.is_valid, [&] { body(lane, address.pointer); });
+  });
+}
+
+void ForEachAddressQuickly(WaveBuilder& b, const Pointer& pointer, uint32_t unit, Value* mask,
+                           absl::FunctionRef<void(Value*, Value*)> body) {
+  if (!HasNarrowOffsets(pointer, unit)) return ForEachAddress(b, pointer, mask, body);
+  const NarrowOffsets narrow = OffsetsOf(b, pointer, unit);
+  const auto all = [&] {
+    const LaneArray offsets(b, Lanes::Varying(narrow.offsets));
+    b.Count(b.getInt32(b.lanes()), kLanesPerTrip, [&](Value* first) {
+      for (uint32_t i = 0; i < kLanesPerTrip; ++i) {
+        Value* lane = b.CreateNUWAdd(Widen(b, first), b.getInt64(i));
+        body(lane, narrow.At(b, offsets.Get(lane)));
+      }
+    });
+    return Values();
+  };
+  b.Choose(b.Both(narrow.fits, b.All(b.Both(mask, narrow.is_valid))), all, [&] {
+    ForEachAddress(b, pointer, mask, body);
+    return Values();
   });
 }
 

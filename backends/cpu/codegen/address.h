@@ -15,6 +15,8 @@ struct Index {
   // What happens at or past the limit.
   enum Policy : uint8_t { kTrusted, kClamped, kChecked };
 
+  bool is_uniform() const { return value.shape.is_uniform() && limit.shape.is_uniform(); }
+
   Lanes value;     // An unsigned i32 or i64.
   uint64_t scale;  // In bytes.
   Lanes limit;     // An i64 below 2^63; not zero if the index is clamped.
@@ -63,13 +65,29 @@ struct StridedAddress {
 std::optional<int64_t> StrideOf(const Pointer& pointer);
 StridedAddress AddressWithStride(WaveBuilder& b, const Pointer& pointer);
 
-// Whether the lanes' addresses are sure to be within a 32-bit number of `unit`s, in bytes, of a
-// uniform base, so that a gather can use narrow offsets. Null if they can't be put that way.
-llvm::Value* FitsNarrowOffsets(WaveBuilder& b, const Pointer& pointer, uint32_t unit);
-Address NarrowVectorAddress(WaveBuilder& b, const Pointer& pointer, uint32_t unit);
+// The lanes' addresses as 32-bit numbers of units from a uniform base, which are quicker to compute
+// and to use than whole ones.
+struct NarrowOffsets {
+  // Of one of the offsets.
+  llvm::Value* At(WaveBuilder& b, llvm::Value* offset) const {
+    return b.CreateGEP(unit, base, b.CreateZExt(offset, b.getInt64Ty()));
+  }
+
+  llvm::Value* fits;  // A scalar. If it is false, the rest means nothing.
+  llvm::Type* unit;
+  llvm::Value* base;
+  llvm::Value* offsets;
+  llvm::Value* is_valid;
+};
+// `unit` is in bytes.
+bool HasNarrowOffsets(const Pointer& pointer, uint32_t unit);
+NarrowOffsets OffsetsOf(WaveBuilder& b, const Pointer& pointer, uint32_t unit);
 
 // Runs `body` in a scalar loop, for each active lane whose address is valid.
 void ForEachAddress(WaveBuilder& b, const Pointer& pointer, llvm::Value* mask,
                     absl::FunctionRef<void(llvm::Value* lane, llvm::Value* address)> body);
+// The same, with more code for a wave whose lanes are all on and valid.
+void ForEachAddressQuickly(WaveBuilder& b, const Pointer& pointer, uint32_t unit, llvm::Value* mask,
+                           absl::FunctionRef<void(llvm::Value* lane, llvm::Value* address)> body);
 
 }  // namespace argot::cpu

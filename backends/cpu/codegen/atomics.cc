@@ -123,7 +123,8 @@ Value* AtomicUpdate(WaveBuilder& b, Op op, Ordering ordering, TypeKind kind, Val
 }  // namespace
 
 Lanes EmitAtomic(WaveBuilder& b, Op op, ir::MemoryOrder order, TypeKind kind,
-                 const Pointer& pointer, std::span<const Lanes> operands, Value* mask) {
+                 const Pointer& pointer, std::span<const Lanes> operands, Value* mask,
+                 bool is_used) {
   llvm::Type* type = b.LeafType(kind);
   const auto update = [&](Value* address, const Values& in) {
     return pointer.is_own() ? PlainUpdate(b, op, kind, address, in)
@@ -148,15 +149,24 @@ Lanes EmitAtomic(WaveBuilder& b, Op op, ir::MemoryOrder order, TypeKind kind,
   }
 
   b.ReleaseTemporaries();
-  const LaneArray results = LaneArray::Zeros(b, type);
+  const std::optional<LaneArray> results =
+      is_used ? std::optional(LaneArray::Zeros(b, type)) : std::nullopt;
   llvm::SmallVector<LaneArray, 2> sources;
   for (const Lanes& operand : operands) sources.emplace_back(b, operand);
-  ForEachAddress(b, pointer, mask, [&](Value* lane, Value* address) {
+  const auto for_lane = [&](Value* lane, Value* address) {
     Values in;
     for (const LaneArray& source : sources) in.push_back(source.Get(lane));
-    results.Set(lane, update(address, in));
-  });
-  return Lanes::Varying(results.Vector());
+    Value* old = update(address, in);
+    if (results) results->Set(lane, old);
+  };
+  // Beside an atomic instruction, the loop costs nothing.
+  if (pointer.is_own()) {
+    ForEachAddressQuickly(b, pointer, LeafSize(kind), mask, for_lane);
+  } else {
+    ForEachAddress(b, pointer, mask, for_lane);
+  }
+  return Lanes::Varying(results ? results->Vector()
+                                : llvm::Constant::getNullValue(b.VectorOf(type)));
 }
 
 }  // namespace argot::cpu

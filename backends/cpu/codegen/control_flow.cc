@@ -38,9 +38,11 @@ class FunctionEmitter {
       : kernel_(kernel),
         variant_(variant),
         function_(kernel.module()[variant.function]),
-        b_(*kernel.FunctionFor(variant), kernel.plan().lanes, kernel.program().capabilities),
+        b_(*kernel.FunctionFor(variant), kernel.plan().lanes,
+           kernel.program().architecture.capabilities, kernel.plan().row_lanes()),
         values_(kernel, variant, b_) {
     b_.setFastMathFlags(llvmgen::FlagsFor(kernel.program().fp_mode));
+    kernel.program().lines.MoveTo(b_, function_.loc);
   }
 
   void Emit() {
@@ -231,6 +233,7 @@ class FunctionEmitter {
     for (size_t i = first; i < function_[block].insts.size(); ++i) {
       const InstId id = function_[block].insts[i];
       const Op op = function_[id].op;
+      kernel_.program().lines.MoveTo(b_, function_[id].loc);
       if (ir::IsConstruct(op)) {
         const bool was_full = mask_ == b_.AllOn();
         if (!EmitConstruct(id)) return;
@@ -316,6 +319,15 @@ class FunctionEmitter {
     return conditions;
   }
 
+  // Whether `pointer` is to a block of uniforms, or a field in one, and so may always be read.
+  bool IsUniformField(ir::Value pointer) const {
+    while (pointer.is_inst() && function_[pointer.inst()].op == Op::kFieldPtr)
+      pointer = function_.operand(pointer.inst(), 0);
+    const ir::Module& module = kernel_.module();
+    return pointer.is_global() &&
+           module.types[module.TypeOf(function_, pointer)].space == ir::AddressSpace::kUniform;
+  }
+
   // Whether it is safe, and quicker, to run `block` without asking if any lane is on.
   bool IsCheap(BlockId block) const {
     uint64_t work = 0;
@@ -324,6 +336,8 @@ class FunctionEmitter {
       if (ir::IsTerminator(op) || op == Op::kConstruct || op == Op::kInsert || op == Op::kExtract) {
         continue;
       }
+      if ((op == Op::kFieldPtr || op == Op::kLoad) && IsUniformField(function_.operand(id, 0)))
+        continue;
       if (!ir::IsElementwise(op) || op == Op::kDiv || op == Op::kRem || op == Op::kSqrt)
         return false;
       work += variant_.shapes(id).size();
@@ -354,7 +368,7 @@ class FunctionEmitter {
       order.emplace_back(IsCheap(arms[i]) ? kCheap : waits ? kWaits : kOrdinary, i);
     }
     std::ranges::sort(order);
-    if (order.size() > 1 && order[order.size() - 2].first == kWaits) {
+    if (kernel_.program().reports && order.size() > 1 && order[order.size() - 2].first == kWaits) {
       kernel_.program().host.AddWarning(
           function_[id].loc.raw,
           "more than one side of this branch has a barrier, and its condition is not known "
@@ -388,12 +402,16 @@ class FunctionEmitter {
     b_.CreateBr(loop.header);
 
     ++loop_depth_;
+    const bool waits = kernel_.program().usage.Of(variant_.function, body).barrier;
+    const LoopKind outer =
+        values_.set_loop(waits ? LoopKind::kWithBarrier : LoopKind::kWithoutBarrier);
     b_.Enter(loop.header);
     if (!loop.mask.empty()) mask_ = Read(loop.mask[0]);
     values_.Bind(parameters, Read(loop.parameters));
     Open({Place::kContinuing, id}, LeavesOf(function_[continuing].params));
     EmitBlock(body);
     if (Arrive({Place::kContinuing, id}, function_[continuing].params)) EmitBlock(continuing);
+    values_.set_loop(outer);
     --loop_depth_;
   }
 
@@ -427,7 +445,9 @@ class FunctionEmitter {
       Deliver(exit, mask_, results);
       b_.CreateBr(BlockOf(exit));
     }
-    if (static_cast<ir::Unroll>(function_[construct].imm) == ir::Unroll::kNever) {
+    // Copies of a body with masks and blends only run out of registers.
+    if (static_cast<ir::Unroll>(function_[construct].imm) == ir::Unroll::kNever ||
+        variant_.IsDivergent(construct)) {
       b_.ForbidUnrolling(back_edge);
     }
   }

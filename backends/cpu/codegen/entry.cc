@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <numeric>
+#include <vector>
 
 #include "backends/cpu/codegen/positions.h"
 #include "backends/cpu/codegen/wave_builder.h"
@@ -25,7 +26,8 @@ class EntryEmitter {
         plan_(kernel.plan()),
         wave_(wave),
         regions_(regions),
-        b_(entry, plan_.lanes, kernel.program().capabilities) {
+        b_(entry, plan_.lanes, kernel.program().architecture.capabilities) {
+    kernel.program().lines.MoveTo(b_, kernel.module()[kernel.entry().function].loc);
     context_[kDispatch] = entry.getArg(0);
     context_[kGroupMemory] = entry.getArg(3);
     context_[kFrame] = b_.CreatePtrAdd(entry.getArg(3), b_.getInt64(kernel.group_bytes()));
@@ -69,9 +71,16 @@ class EntryEmitter {
     Value* most =
         Umin(b_.CreateSub(width, x), b_.getInt32(kMaxRunInvocations / plan_.group_size[0]));
     Value* run = Narrow(Umin(Wide(most), left));
-    if (plan_.packs_groups) {
-      context_[kGroupX] = x;
-      RunPacked(run);
+    Value* rows = b_.getInt32(1);
+    if (plan_.packs_groups || plan_.sweeps_rows) {
+      if (plan_.group_size[2] > 1) {
+        Value* whole_rows =
+            Narrow(Umin(b_.CreateUDiv(left, Wide(width)), Wide(b_.CreateSub(height, y))));
+        rows = b_.CreateSelect(b_.CreateICmpEQ(run, width), whole_rows, rows);
+      }
+      ForEachRow(y, rows, [&](Value* first_index) {
+        plan_.packs_groups ? RunPackedRow(first_index, x, run) : RunRow(first_index, x, run);
+      });
     } else {
       b_.Count(run, 1, [&](Value* i) {
         context_[kGroupX] = b_.CreateAdd(x, i);
@@ -81,12 +90,12 @@ class EntryEmitter {
 
     Value* next_x = b_.CreateAdd(x, run);
     Value* row_ends = b_.CreateICmpEQ(next_x, width);
-    Value* next_y = b_.CreateAdd(y, b_.CreateZExt(row_ends, b_.getInt32Ty()));
+    Value* next_y = b_.CreateAdd(y, b_.CreateSelect(row_ends, rows, b_.getInt32(0)));
     Value* plane_ends = b_.CreateICmpEQ(next_y, height);
     const Values next = {b_.CreateSelect(row_ends, b_.getInt32(0), next_x),
                          b_.CreateSelect(plane_ends, b_.getInt32(0), next_y),
                          b_.CreateAdd(z, b_.CreateZExt(plane_ends, b_.getInt32Ty())),
-                         b_.CreateSub(left, Wide(run))};
+                         b_.CreateSub(left, b_.CreateMul(Wide(run), Wide(rows)))};
     for (size_t i = 0; i < state.size(); ++i) state[i]->addIncoming(next[i], b_.GetInsertBlock());
     BasicBlock* after = b_.NewBlock();
     b_.ForbidUnrolling(b_.CreateCondBr(b_.CreateIsNotNull(next.back()), header, after));
@@ -98,15 +107,37 @@ class EntryEmitter {
     return b_.CreateICmpSLT(b_.Steps(b_.getInt32Ty()), b_.Splat(b_.CreateSub(count, first)));
   }
 
-  void RunPacked(Value* groups) {
-    const uint32_t width = plan_.group_size[0];
-    Value* length = b_.CreateMul(groups, b_.getInt32(width));
-    b_.Count(b_.getInt32(plan_.invocations()), width, [&](Value* row) {
-      b_.Count(length, plan_.lanes, [&](Value* offset) {
+  // Visits the rows of invocations in `count` rows of groups, in the order of an array's memory.
+  // `body` takes the local_index at which the row starts.
+  void ForEachRow(Value* first_group, Value* count, absl::FunctionRef<void(Value*)> body) {
+    b_.Count(b_.getInt32(plan_.invocations()), plan_.pitch(2), [&](Value* plane) {
+      b_.Count(count, 1, [&](Value* group) {
+        context_[kGroupY] = b_.CreateAdd(first_group, group);
+        b_.Count(b_.getInt32(plan_.pitch(2)), plan_.pitch(1),
+                 [&](Value* row) { body(b_.CreateNUWAdd(plane, row)); });
+      });
+    });
+  }
+
+  void RunPackedRow(Value* first_index, Value* first_group, Value* groups) {
+    Value* length = b_.CreateMul(groups, b_.getInt32(plan_.group_size[0]));
+    b_.Count(length, plan_.lanes, [&](Value* offset) {
+      Arguments arguments = context_;
+      arguments[kGroupX] = first_group;
+      arguments[kFirstIndex] = first_index;
+      arguments[kRunOffset] = offset;
+      arguments[kMask] = MaskBelow(offset, length);
+      b_.CreateCall(&wave_, arguments);
+    });
+  }
+
+  void RunRow(Value* first_index, Value* first_group, Value* groups) {
+    b_.Count(groups, 1, [&](Value* group) {
+      b_.Count(b_.getInt32(plan_.group_size[0]), plan_.lanes, [&](Value* offset) {
         Arguments arguments = context_;
-        arguments[kFirstIndex] = row;
-        arguments[kRunOffset] = offset;
-        arguments[kMask] = MaskBelow(offset, length);
+        arguments[kGroupX] = b_.CreateAdd(first_group, group);
+        arguments[kFirstIndex] = b_.CreateNUWAdd(first_index, offset);
+        arguments[kMask] = b_.AllOn();
         b_.CreateCall(&wave_, arguments);
       });
     });
@@ -137,41 +168,49 @@ class EntryEmitter {
     llvm::Type* word = b_.getInt32Ty();
     Value* waiting = b_.Allocate(llvm::ArrayType::get(word, plan_.waves()));
     Value* next = b_.Allocate(word);
-    const auto run_region = [&](Value* region, bool is_first) {
+    BasicBlock* header = b_.NewBlock();
+    BasicBlock* done = b_.NewBlock();
+    std::vector<BasicBlock*> starts(regions_.facts.size());
+    for (size_t i = 1; i < starts.size(); ++i) starts[i] = b_.NewBlock();
+
+    const auto run_region = [&](Value* region, const Region& facts) {
+      const bool stays_together =
+          facts.has_every_wave && facts.next &&
+          (facts.next == kDone || regions_.facts[*facts.next].has_every_wave);
       b_.CreateStore(b_.getInt32(kDone), next);
-      ForEachWave([&](Value* wave) {
+      const auto run = [&](Value* wave) {
+        if (stays_together) return static_cast<void>(RunWave(wave, region));
         Value* state = b_.CreateGEP(word, waiting, wave);
-        Value* is_due =
-            is_first ? b_.getTrue() : b_.CreateICmpEQ(b_.CreateLoad(word, state), region);
+        Value* is_due = facts.has_every_wave ? b_.getTrue()
+                                             : b_.CreateICmpEQ(b_.CreateLoad(word, state), region);
         b_.When(is_due, [&] { b_.CreateStore(RunWave(wave, region), state); });
         Value* earliest = b_.CreateLoad(word, next);
         b_.CreateStore(Umin(earliest, b_.CreateLoad(word, state)), next);
-      });
+      };
+      if (facts.is_unrolled) {
+        for (uint32_t wave = 0; wave < plan_.waves(); ++wave) run(b_.getInt32(wave));
+      } else {
+        ForEachWave(run);
+      }
+      b_.CreateBr(!stays_together ? header : facts.next == kDone ? done : starts[*facts.next]);
     };
-    run_region(b_.getInt32(0), true);
+    run_region(b_.getInt32(0), regions_.are_separable ? regions_.facts[0] : Region());
 
-    BasicBlock* header = b_.NewBlock();
-    BasicBlock* done = b_.NewBlock();
-    b_.CreateBr(header);
     b_.Enter(header);
     Value* region = b_.CreateLoad(word, next);
-    const auto run_from = [&](BasicBlock* block, Value* which) {
-      b_.Enter(block);
-      run_region(which, false);
-      b_.CreateBr(header);
-    };
     if (regions_.are_separable) {
       // Inlining a call with a constant region copies only that region's code.
       llvm::SwitchInst* branch = b_.CreateSwitch(region, done);
       for (uint32_t i = 1; i < regions_.count; ++i) {
-        BasicBlock* block = b_.NewBlock();
-        branch->addCase(b_.getInt32(i), block);
-        run_from(block, b_.getInt32(i));
+        if (!regions_.facts[i].has_every_wave) branch->addCase(b_.getInt32(i), starts[i]);
+        b_.Enter(starts[i]);
+        run_region(b_.getInt32(i), regions_.facts[i]);
       }
     } else {
       BasicBlock* block = b_.NewBlock();
       b_.CreateCondBr(b_.CreateICmpEQ(region, b_.getInt32(kDone)), done, block);
-      run_from(block, region);
+      b_.Enter(block);
+      run_region(region, {.has_every_wave = false});
     }
     b_.Enter(done);
   }
@@ -179,12 +218,12 @@ class EntryEmitter {
   Kernel& kernel_;
   const WavePlan& plan_;
   llvm::Function& wave_;
-  Regions regions_;
+  const Regions& regions_;
   WaveBuilder b_;
   Arguments context_ = {};
 };
 
-void Describe(Kernel& kernel, llvm::Function& entry) {
+llvm::Constant* Describe(Kernel& kernel, llvm::Function& entry, llvm::Constant* next) {
   const WavePlan& plan = kernel.plan();
   const uint32_t grain =
       plan.packs_groups ? plan.lanes / std::gcd(plan.lanes, plan.group_size[0]) : 1;
@@ -192,32 +231,39 @@ void Describe(Kernel& kernel, llvm::Function& entry) {
   const auto work = static_cast<uint64_t>(kernel.program().usage.Of(kernel.entry().function).work);
 
   llvm::IRBuilder<> b(entry.getContext());
-  static_assert(offsetof(ArgotCpuKernel, run) == 40 && sizeof(ArgotCpuKernel) == 48);
+  static_assert(offsetof(ArgotCpuKernel, run) == 40 && sizeof(ArgotCpuKernel) == 72);
+  const Architecture& architecture = kernel.program().architecture;
+  llvm::Constant* name =
+      b.CreateGlobalString(architecture.name, "argot.name", 0, &kernel.program().output);
   llvm::Constant* description = llvm::ConstantStruct::getAnon(
       {b.getInt32(ARGOT_CPU_ABI_VERSION), b.getInt32(plan.lanes), b.getInt32(plan.group_size[0]),
        b.getInt32(plan.group_size[1]), b.getInt32(plan.group_size[2]), b.getInt32(grain),
-       b.getInt64(kernel.scratch_bytes()), b.getInt64(work * waves), &entry});
+       b.getInt64(kernel.scratch_bytes()), b.getInt64(work * waves), &entry,
+       b.getInt64(architecture.feature_bits), name,
+       next != nullptr ? next : llvm::Constant::getNullValue(b.getPtrTy())});
   auto* global = new llvm::GlobalVariable(kernel.program().output, description->getType(), true,
-                                          llvm::GlobalValue::ExternalLinkage, description,
-                                          "argot_kernel_" + kernel.entry().name);
+                                          llvm::GlobalValue::InternalLinkage, description,
+                                          entry.getName() + ".description");
   global->setAlignment(llvm::Align(alignof(ArgotCpuKernel)));
+  return global;
 }
 
 }  // namespace
 
-void EmitEntry(Kernel& kernel, llvm::Function& wave, const Regions& regions) {
+llvm::Constant* EmitEntry(Kernel& kernel, llvm::Function& wave, const Regions& regions,
+                          llvm::Constant* next) {
   llvm::IRBuilder<> b(wave.getContext());
   llvm::FunctionType* type = llvm::FunctionType::get(
       b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
-  llvm::Function& entry = *kernel.NewFunction(type, "argot_run_" + kernel.entry().name);
-  entry.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  llvm::Function& entry =
+      *kernel.NewFunction(type, kernel.entry().name + "." + kernel.program().architecture.label);
   entry.addDereferenceableParamAttr(0, sizeof(ArgotCpuDispatch));
   entry.addParamAttr(3, llvm::Attribute::getWithAlignment(
                             entry.getContext(), llvm::Align(ARGOT_CPU_SCRATCH_ALIGNMENT)));
   wave.setLinkage(llvm::GlobalValue::InternalLinkage);
   if (regions.are_separable) wave.addFnAttr(llvm::Attribute::AlwaysInline);
   EntryEmitter(kernel, entry, wave, regions).Emit();
-  Describe(kernel, entry);
+  return Describe(kernel, entry, next);
 }
 
 }  // namespace argot::cpu

@@ -5,8 +5,9 @@
 
 namespace argot::cpu {
 
-// Defines the two symbols of launch/abi.h: the loops over groups, regions and waves around `wave`,
-// and the kernel's description.
-void EmitEntry(Kernel& kernel, llvm::Function& wave, const Regions& regions);
+// Defines the loops over groups, regions and waves around `wave`, and returns the ArgotCpuKernel of
+// launch/abi.h that describes them. `next` is that of the next best version, or null.
+llvm::Constant* EmitEntry(Kernel& kernel, llvm::Function& wave, const Regions& regions,
+                          llvm::Constant* next);
 
 }  // namespace argot::cpu

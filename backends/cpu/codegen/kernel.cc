@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 
+#include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/launch/abi.h"
 #include "backends/llvm/elementwise.h"
 #include "ir/call_graph.h"
@@ -61,9 +62,19 @@ llvm::Function* Kernel::NewFunction(llvm::FunctionType* type, std::string_view n
       llvm::Function::Create(type, llvm::Function::InternalLinkage, name, program_.output);
   function->setDoesNotThrow();
   function->setUWTableKind(llvm::UWTableKind::Async);
+  const Architecture& architecture = program_.architecture;
+  function->addFnAttr(kVersionAttribute, architecture.label);
+  function->addFnAttr("target-cpu", architecture.baseline);
+  function->addFnAttr("tune-cpu", architecture.tuning);
+  function->addFnAttr("target-features", architecture.features);
   // Without these, LLVM keeps to 256 bits even where the processor has 512.
   function->addFnAttr("prefer-vector-width", "512");
   function->addFnAttr("min-legal-vector-width", "512");
+  if (architecture.capabilities.is_scalable) {
+    // In units of 128 bits. The code runs on any vectors that are long enough.
+    function->addFnAttr(llvm::Attribute::getWithVScaleRangeArgs(
+        function->getContext(), architecture.capabilities.vector_bits / 128, 16));
+  }
   return function;
 }
 
@@ -97,7 +108,7 @@ llvm::Function* Kernel::FunctionFor(const Variant& variant) {
   llvm::Type* result = is_root ? word : llvm::StructType::get(context, results);
   // The dot keeps the name from being taken for a library function's.
   function = NewFunction(llvm::FunctionType::get(result, parameters, false),
-                         entry_.name + "." + source.name);
+                         entry_.name + "." + program_.architecture.label + "." + source.name);
   const bool waits = has_regions() && program_.usage.Of(variant.function).barrier;
   // Until EmitEntry calls it, only its linkage keeps the entry point's function alive.
   if (is_root) {
@@ -130,6 +141,12 @@ uint64_t Kernel::GroupOffset(ir::GlobalId variable) {
     entry->second = group_memory_.Add(module().types[module().types[global.type].element].size);
     CheckScratch(global.loc);
   }
+  return entry->second;
+}
+
+uint64_t Kernel::NotesOffset(ir::GlobalId buffer, uint64_t bytes) {
+  const auto [entry, is_new] = group_offsets_.try_emplace(buffer);
+  if (is_new) entry->second = group_memory_.Add(bytes);
   return entry->second;
 }
 
@@ -173,7 +190,7 @@ void Kernel::CheckScratch(SourceLoc loc) const {
 }
 
 void Kernel::Remark(uint32_t kind, SourceLoc loc, std::string_view message) const {
-  if (is_muted_ || !program_.host.wants_remarks()) return;
+  if (is_muted_ || !program_.reports || !program_.host.wants_remarks()) return;
   program_.host.AddRemark(kind, loc.raw, entry_.name, "vectorize", message);
 }
 

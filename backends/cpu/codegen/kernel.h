@@ -11,6 +11,7 @@
 #include "backends/cpu/analysis/divergence.h"
 #include "backends/cpu/analysis/usage.h"
 #include "backends/cpu/architecture.h"
+#include "backends/cpu/codegen/source_lines.h"
 #include "ir/module.h"
 
 namespace llvm {
@@ -50,14 +51,16 @@ class Layout {
   uint64_t size_ = 0;
 };
 
-// What all the kernels of one compilation share.
+// What all the kernels of one version of the code share.
 struct Program {
   backend::Host& host;
   const ir::Module& module;
   llvm::Module& output;
-  Capabilities capabilities;
+  SourceLines& lines;
+  const Architecture& architecture;
   backend::FpMode fp_mode;
   bool unchecked;
+  bool reports;  // Only one version gives warnings, remarks and metrics.
   UsageTable usage{module};
   absl::flat_hash_map<ir::GlobalId, llvm::Constant*> tables = {};
 };
@@ -89,6 +92,8 @@ class Kernel {
   uint32_t argument_count() const { return argument_count_; }
   bool has_coherent_buffers() const { return has_coherent_buffers_; }
   uint64_t GroupOffset(ir::GlobalId variable);
+  // Likewise, of the code generator's own notes about a buffer. They last from group to group.
+  uint64_t NotesOffset(ir::GlobalId buffer, uint64_t bytes);
   llvm::Constant* Table(ir::GlobalId constant);
   // Whether a variable of this size still fits the stack. If so, it is counted.
   bool ReserveStack(uint64_t bytes);

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "backends/cpu/codegen/scattered.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
 
 namespace argot::cpu {
@@ -14,9 +16,8 @@ using ir::TypeKind;
 using llvm::Value;
 using ShuffleMask = llvm::SmallVector<int, 64>;
 
-// The most scalars that one access moves for each lane, and the widest stride, in scalars, at which
-// whole vectors and shuffles beat a gather.
-constexpr uint32_t kMaxRun = 4;
+// The widest stride, in scalars, at which whole vectors and shuffles beat a gather.
+constexpr uint32_t kMaxPitch = 4;
 // The host's buffers, and addresses, may be aligned to anything.
 constexpr llvm::Align kUnaligned;
 
@@ -42,23 +43,24 @@ class Run {
 
   uint32_t count() const { return count_; }
 
-  Access Load(Parts& parts) {
+  Access Load(Loaded& loaded) {
     Values values;
     Access access = Access::kVector;
     if (pointer_.is_uniform()) {
       access = Access::kScalar;
       values = LoadUniform();
-    } else if (stride_ == 0 || (stride_ && pitch() >= count_ && pitch() <= kMaxRun)) {
-      values = LoadStrided();
+    } else if (stride_ == 0 || (stride_ && pitch() >= count_ && pitch() <= kMaxPitch)) {
+      values = LoadStrided(loaded);
     } else {
-      access = Access::kScattered;
-      values = Gather();
+      if (!MovesRows(AsScalarRun(), true)) access = Access::kScattered;
+      values = Gather(AsScalarRun());
     }
     for (Value* value : values) {
       // What a variable holds before it is written is arbitrary, but no check may be undone by it.
       if (pointer_.space == AddressSpace::kFunction) value = b_.CreateFreeze(value);
       if (is_bool_) value = b_.CreateIsNotNull(value);
-      parts.push_back(access == Access::kScalar ? Lanes::Uniform(value) : Lanes::Varying(value));
+      loaded.parts.push_back(access == Access::kScalar ? Lanes::Uniform(value)
+                                                       : Lanes::Varying(value));
     }
     return access;
   }
@@ -78,15 +80,19 @@ class Run {
       StoreStrided(parts);
       return Access::kVector;
     }
-    Scatter(parts);
-    return Access::kScattered;
+    Scatter(AsScalarRun(), parts);
+    return MovesRows(AsScalarRun(), false) ? Access::kVector : Access::kScattered;
   }
 
  private:
+  ScalarRun AsScalarRun() const { return {b_, pointer_, mask_, type_, size_, count_}; }
   Value* Component(Value* address, uint32_t i) {
     return i == 0 ? address : b_.CreatePtrAdd(address, b_.getInt64(uint64_t{i} * size_));
   }
   bool has(bool Capabilities::* feature) const { return b_.capabilities().*feature && size_ >= 4; }
+  bool has_predicates() const {
+    return b_.capabilities().mask_registers || b_.capabilities().is_scalable;
+  }
 
   // ---- One address ----
 
@@ -176,7 +182,45 @@ class Run {
     return b_.CreateShuffleVector(low, pair(2), sources);
   }
 
-  Values LoadStrided() {
+  // How many scalars one masked access takes.
+  uint32_t PieceLength() const {
+    return b_.capabilities().is_scalable ? b_.capabilities().vector_bits / 8 / size_ : span();
+  }
+
+  // Past the end of `whole`, it holds zeros.
+  Value* Piece(Value* whole, uint32_t first) {
+    if (PieceLength() == span()) return whole;
+    ShuffleMask places;
+    for (uint32_t i = 0; i < PieceLength(); ++i)
+      places.push_back(static_cast<int>(std::min(first + i, span())));
+    return b_.CreateShuffleVector(whole, llvm::Constant::getNullValue(whole->getType()), places);
+  }
+
+  Value* LoadMasked(Value* start) {
+    llvm::Type* type = llvm::FixedVectorType::get(type_, PieceLength());
+    Value* mask = SpanMask();
+    Values pieces;
+    for (uint32_t first = 0; first < span(); first += PieceLength()) {
+      Value* address = Component(start, first);
+      pieces.push_back(b_.CreateMaskedLoad(type, address, kUnaligned, Piece(mask, first),
+                                           llvm::Constant::getNullValue(type)));
+    }
+    Value* whole = pieces.size() == 1 ? pieces[0] : llvm::concatenateVectors(b_, pieces);
+    return whole->getType() == SpanType()
+               ? whole
+               : b_.CreateShuffleVector(whole, llvm::createSequentialMask(0, span(), 0));
+  }
+
+  void StoreMasked(Value* value, Value* start) {
+    Value* mask = SpanMask();
+    for (uint32_t first = 0; first < span(); first += PieceLength()) {
+      Value* piece = Piece(value, first);
+      Value* address = Component(start, first);
+      b_.CreateMaskedStore(piece, address, kUnaligned, Piece(mask, first));
+    }
+  }
+
+  Values LoadStrided(Loaded& loaded) {
     const StridedAddress address = AddressWithStride(b_, pointer_);
     const auto whole = [&] {
       if (stride_ != 0) {
@@ -186,18 +230,19 @@ class Run {
       for (Value*& value : values) value = b_.Splat(value);
       return values;
     };
-    const auto masked = [&] {
-      Value* start = SpanStart(address.first);
-      return SplitSpan(b_.CreateMaskedLoad(SpanType(), start, kUnaligned, SpanMask(),
-                                           llvm::Constant::getNullValue(SpanType())));
-    };
-    const auto each = [&] { return LoadEachLane(); };
+    const auto masked = [&] { return SplitSpan(LoadMasked(SpanStart(address.first))); };
+    const auto each = [&] { return LoadRarely(AsScalarRun()); };
+    if (pointer_.space == AddressSpace::kStorage && stride_ != 0 && loaded.span_start == nullptr) {
+      loaded.span_start = SpanStart(address.first);
+      loaded.span_bytes = uint64_t{span()} * size_;
+    }
     if (stride_ == 0 || IsAllThere()) return b_.Choose(address.holds, whole, each);
     if (!has(&Capabilities::masked_memory)) {
       return b_.Choose(b_.Both(address.holds, b_.All(mask_)), whole, each);
     }
-    // A masked load is as fast as a test for all lanes, unless the mask has to be shuffled.
-    if (stride_ == 1) return b_.Choose(address.holds, masked, each);
+    // With predicates, a masked load is as fast as a test for all lanes, unless the mask has to be
+    // shuffled. AVX2's is not: on Zen 3 it keeps one wave from overlapping the next.
+    if (stride_ == 1 && has_predicates()) return b_.Choose(address.holds, masked, each);
     return b_.Choose(address.holds, [&] { return b_.Choose(b_.All(mask_), whole, masked); }, each);
   }
 
@@ -232,83 +277,23 @@ class Run {
     };
     const auto masked = [&] {
       Value* value = JoinSpan(parts);
-      Value* start = SpanStart(address.first);
-      b_.CreateMaskedStore(value, start, kUnaligned, SpanMask());
+      StoreMasked(value, SpanStart(address.first));
       return Values();
     };
-    const auto each = [&] { return StoreEachLane(parts); };
+    const auto each = [&] {
+      StoreRarely(AsScalarRun(), parts);
+      return Values();
+    };
+    // With AVX2, shuffling a mask and storing through it is slower than the loop.
+    const bool masks_cheaply = stride_ == 1 || has_predicates();
     if (mask_ != b_.AllOn() && IsAllThere()) {
       b_.Choose(address.holds, blended, each);
-    } else if (has(&Capabilities::masked_memory)) {
+    } else if (has(&Capabilities::masked_memory) && masks_cheaply) {
       // Masked stores are slow on some processors.
       b_.Choose(address.holds, [&] { return b_.Choose(b_.All(mask_), whole, masked); }, each);
     } else {
       b_.Choose(b_.Both(address.holds, b_.All(mask_)), whole, each);
     }
-  }
-
-  // ---- An address for each lane ----
-
-  Values LoadEachLane() {
-    llvm::SmallVector<LaneArray, kMaxRun> results;
-    for (uint32_t i = 0; i < count_; ++i) results.push_back(LaneArray::Zeros(b_, type_));
-    ForEachAddress(b_, pointer_, mask_, [&](Value* lane, Value* address) {
-      const Values scalars = LoadScalars(address);
-      for (uint32_t i = 0; i < count_; ++i) results[i].Set(lane, scalars[i]);
-    });
-    Values values;
-    for (const LaneArray& result : results) values.push_back(result.Vector());
-    return values;
-  }
-
-  Values StoreEachLane(const Parts& parts) {
-    llvm::SmallVector<LaneArray, kMaxRun> sources;
-    for (const Lanes& part : parts) sources.emplace_back(b_, part);
-    ForEachAddress(b_, pointer_, mask_, [&](Value* lane, Value* address) {
-      for (uint32_t i = 0; i < count_; ++i) {
-        Value* value = sources[i].Get(lane);
-        b_.CreateAlignedStore(value, Component(address, i), kUnaligned);
-      }
-    });
-    return {};
-  }
-
-  // Gives `access` the addresses of each component in turn, and a mask.
-  Values WithVectorAddresses(absl::FunctionRef<Value*(uint32_t, Value*, Value*)> access,
-                             absl::FunctionRef<Values()> each) {
-    const auto run = [&](bool is_narrow) {
-      Values values;
-      Pointer component = pointer_;
-      for (uint32_t i = 0; i < count_; ++i, component.offset += size_) {
-        const Address address =
-            is_narrow ? NarrowVectorAddress(b_, component, size_) : VectorAddress(b_, component);
-        Value* value = access(i, address.pointer, b_.Both(mask_, address.is_valid));
-        if (!value->getType()->isVoidTy()) values.push_back(value);
-      }
-      return values;
-    };
-    Value* fits = FitsNarrowOffsets(b_, pointer_, size_);
-    if (fits == nullptr) return run(false);
-    // In a buffer of many gigabytes, the loop waits for memory no longer than a gather would.
-    return b_.Choose(fits, [&] { return run(true); }, each);
-  }
-
-  Values Gather() {
-    if (!has(&Capabilities::gather)) return LoadEachLane();
-    llvm::Type* type = b_.VectorOf(type_);
-    const auto gather = [&](uint32_t, Value* addresses, Value* mask) {
-      return b_.CreateMaskedGather(type, addresses, llvm::Align(size_), mask,
-                                   llvm::Constant::getNullValue(type));
-    };
-    return WithVectorAddresses(gather, [&] { return LoadEachLane(); });
-  }
-
-  Values Scatter(const Parts& parts) {
-    if (!has(&Capabilities::scatter)) return StoreEachLane(parts);
-    const auto scatter = [&](uint32_t i, Value* addresses, Value* mask) {
-      return b_.CreateMaskedScatter(b_.Vector(parts[i]), addresses, llvm::Align(size_), mask);
-    };
-    return WithVectorAddresses(scatter, [&] { return StoreEachLane(parts); });
   }
 
   WaveBuilder& b_;
@@ -321,7 +306,7 @@ class Run {
   std::optional<int64_t> stride_;  // In scalars.
 };
 
-// x86 keeps loads and stores in order, so it is enough that LLVM neither moves nor merges them.
+// On x86, which keeps loads and stores in order, this only stops LLVM from moving or merging them.
 void KeepInPlace(WaveBuilder& b, const Pointer& pointer) {
   if (pointer.is_coherent) b.CreateFence(llvm::AtomicOrdering::AcquireRelease);
 }
@@ -333,7 +318,7 @@ Loaded EmitLoad(WaveBuilder& b, const Pointer& pointer, std::span<const Leaf> le
   Loaded loaded;
   while (loaded.parts.size() < leaves.size()) {
     Run run(b, pointer, leaves.subspan(loaded.parts.size()), mask);
-    loaded.access = std::max(loaded.access, run.Load(loaded.parts));
+    loaded.access = std::max(loaded.access, run.Load(loaded));
   }
   return loaded;
 }

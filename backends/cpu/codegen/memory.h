@@ -5,8 +5,9 @@
 
 #include "backends/cpu/codegen/address.h"
 
-// Loads and stores. A lane that is off, or whose address is not valid, touches nothing outside the
-// thread's own memory. `mask` is never empty.
+// Loads and stores. A lane that is off, or whose address is not valid, writes nothing, and reads
+// nothing outside the thread's own memory but perhaps the first element of its buffer. `mask` is
+// never empty.
 namespace argot::cpu {
 
 // How an access is made in all but rare waves, from best to worst.
@@ -19,6 +20,9 @@ enum class Access : uint8_t {
 struct Loaded {
   Parts parts;
   Access access = Access::kScalar;
+  // If it took whole vectors from a buffer, where the first of them were.
+  llvm::Value* span_start = nullptr;
+  uint64_t span_bytes = 0;
 };
 
 Loaded EmitLoad(WaveBuilder& b, const Pointer& pointer, std::span<const Leaf> leaves,

@@ -74,7 +74,10 @@ class Positions {
 
 Lanes EmitPosition(WaveBuilder& b, const WavePlan& plan, Op op, uint32_t axis) {
   const Shape shape = plan.PositionShape(op, axis);
-  return Lanes::Of(shape, Positions(b, plan, shape).Of(op, axis));
+  Lanes position = Lanes::Of(shape, Positions(b, plan, shape).Of(op, axis));
+  if (plan.row_lanes() != 0)
+    position.in_row = Shape::Strided(axis == 0 && op != Op::kGroupId ? 1 : 0);
+  return position;
 }
 
 Value* LoadGroupCount(WaveBuilder& b, Value* dispatch, uint32_t axis) {

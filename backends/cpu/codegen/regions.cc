@@ -5,6 +5,7 @@
 
 #include "backends/cpu/codegen/values.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
@@ -21,6 +22,9 @@ using Blocks = llvm::SmallPtrSet<BasicBlock*, 16>;
 constexpr int kMaxRecomputed = 24;
 // Copies of the regions may come to this many times the function's size.
 constexpr size_t kMaxGrowth = 4;
+// Copies for each wave may come to this many instructions in one region, and in all.
+constexpr size_t kMaxUnrolled = 2'000;
+constexpr size_t kMaxUnrolledInAll = 16'000;
 
 class Splitter {
  public:
@@ -58,7 +62,7 @@ class Splitter {
     // Other waves write group memory, but only between calls now.
     wave_.addParamAttr(kGroupMemory, llvm::Attribute::NoAlias);
     wave_.addParamAttr(kFrame, llvm::Attribute::NoAlias);
-    return {static_cast<uint32_t>(cuts_.size() + 1), AreSeparable()};
+    return Survey();
   }
 
  private:
@@ -213,14 +217,63 @@ class Splitter {
     for (llvm::Use* use : uses) updater.RewriteUse(*use);
   }
 
-  bool AreSeparable() const {
+  bool DependsOnlyOnWave(Value* value, int& budget) const {
+    if (llvm::isa<llvm::Constant>(value) || value == wave_.getArg(kFirstIndex) ||
+        value == wave_.getArg(kMask))
+      return true;
+    auto* inst = llvm::dyn_cast<Instruction>(value);
+    if (inst == nullptr || --budget < 0 || inst->mayReadOrWriteMemory() ||
+        llvm::isa<llvm::PHINode>(inst))
+      return false;
+    return llvm::all_of(inst->operands(), [&](Value* in) { return DependsOnlyOnWave(in, budget); });
+  }
+
+  // `start` has no more than `blocks` after it.
+  bool StartsByTestingWave(BasicBlock* start, size_t blocks) const {
+    for (; blocks > 0 && start->getSingleSuccessor() != nullptr; --blocks)
+      start = start->getSingleSuccessor();
+    int budget = kMaxRecomputed;
+    return start->getTerminator()->getNumSuccessors() > 1 &&
+           DependsOnlyOnWave(start->getTerminator()->getOperand(0), budget);
+  }
+
+  Regions Survey() const {
+    Regions regions = {.count = static_cast<uint32_t>(cuts_.size() + 1)};
     const size_t limit = kMaxGrowth * wave_.getInstructionCount();
-    size_t total = 0;
+    size_t total = 0, unrolled = 0;
+    std::vector<llvm::SmallSetVector<uint32_t, 2>> successors;
     for (BasicBlock* start : llvm::successors(entry_)) {
-      for (const BasicBlock* block : llvm::depth_first(start)) total += block->size();
-      if (total > limit) return false;
+      llvm::SmallSetVector<uint32_t, 2>& next = successors.emplace_back();
+      size_t size = 0;
+      for (const BasicBlock* block : llvm::depth_first(start)) {
+        size += block->size();
+        if (const auto* end = llvm::dyn_cast<llvm::ReturnInst>(block->getTerminator())) {
+          next.insert(llvm::cast<llvm::ConstantInt>(end->getReturnValue())->getZExtValue());
+        }
+      }
+      total += size;
+      if (total > limit) return {.count = regions.count, .are_separable = false};
+      Region& region = regions.facts.emplace_back();
+      if (next.size() == 1) region.next = next[0];
+      const size_t copies = size * kernel_.plan().waves();
+      region.is_unrolled = copies <= std::min(kMaxUnrolled, kMaxUnrolledInAll - unrolled) &&
+                           StartsByTestingWave(start, size);
+      if (region.is_unrolled) unrolled += copies;
     }
-    return true;
+
+    // Waves may part wherever they have a choice, and are not known to meet again.
+    std::vector<uint32_t> parted;
+    for (const auto& next : successors) {
+      if (next.size() > 1) llvm::append_range(parted, next);
+    }
+    while (!parted.empty()) {
+      const uint32_t region = parted.back();
+      parted.pop_back();
+      if (region != kDone && std::exchange(regions.facts[region].has_every_wave, false)) {
+        llvm::append_range(parted, successors[region]);
+      }
+    }
+    return regions;
   }
 
   Kernel& kernel_;

@@ -1,15 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "backends/cpu/codegen/kernel.h"
 
 namespace argot::cpu {
 
+struct Region {
+  // The region that every wave goes on to, or kDone, if there is only one.
+  std::optional<uint32_t> next;
+  // Whenever it runs, every wave of the group is waiting for it.
+  bool has_every_wave = true;
+  // It is short, and a wave's number alone decides its first branch, as in a tree reduction. With a
+  // copy for each wave, those that do nothing cost nothing.
+  bool is_unrolled = false;
+};
+
 struct Regions {
   uint32_t count = 1;
   // Whether they share so little code that each may have a copy of its own.
   bool are_separable = true;
+  std::vector<Region> facts = {};  // For each, if they are separable.
 };
 
 // Cuts `wave`, whose callees hold no barrier, at its barriers. Afterwards it runs one region: from

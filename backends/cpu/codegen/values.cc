@@ -15,6 +15,33 @@ using ir::Op;
 using ir::TypeKind;
 using llvm::Value;
 
+namespace {
+
+// The parameter that `pointer` plainly points into, if any.
+ir::GlobalId BufferOf(const ir::Function& function, ir::Value pointer) {
+  while (pointer.is_inst()) {
+    const Op op = function[pointer.inst()].op;
+    if (op != Op::kBufferElement && op != Op::kBufferAt && op != Op::kFieldPtr &&
+        op != Op::kElementPtr)
+      return {};
+    pointer = function.operand(pointer.inst(), 0);
+  }
+  return pointer.is_global() ? pointer.global() : ir::GlobalId();
+}
+
+Shape ShapeInRow(Op op, TypeKind from, TypeKind to, std::span<const Lanes> operands,
+                 uint32_t row_lanes) {
+  llvm::SmallVector<ShapedOperand, 3> in;
+  for (const Lanes& operand : operands) {
+    in.push_back({operand.shape_in_row()});
+    const auto* known = llvm::dyn_cast_if_present<llvm::ConstantInt>(operand.first);
+    if (known != nullptr && operand.shape.is_uniform()) in.back().constant = known->getSExtValue();
+  }
+  return ElementwiseShape(op, from, to, in, row_lanes);
+}
+
+}  // namespace
+
 ValueEmitter::ValueEmitter(Kernel& kernel, const Variant& variant, WaveBuilder& b)
     : kernel_(kernel),
       module_(kernel.module()),
@@ -22,7 +49,14 @@ ValueEmitter::ValueEmitter(Kernel& kernel, const Variant& variant, WaveBuilder& 
       function_(module_[variant.function]),
       variant_(variant),
       b_(b),
-      values_(function_.inst_count()) {}
+      values_(function_.inst_count()),
+      is_used_(function_.inst_count()) {
+  ir::Walk(function_, [&](InstId id) {
+    for (const ir::Value operand : function_.operands(id)) {
+      if (operand.is_inst()) is_used_[operand.inst()] = true;
+    }
+  });
+}
 
 void ValueEmitter::Emit(InstId id, Value* mask) {
   if (types_.kind(function_[id].type) == TypeKind::kPointer) {
@@ -92,7 +126,10 @@ Lanes ValueEmitter::Component(Op op, TypeKind from, TypeKind to, Shape shape,
     const bool is_choice = op == Op::kSelect && &in == operands.data() && in.shape.is_uniform();
     return is_choice ? in.first : b_.Vector(in);
   });
-  if (shape.is_varying()) return result;
+  if (shape.is_varying()) {
+    if (b_.row_lanes() != 0) result.in_row = ShapeInRow(op, from, to, operands, b_.row_lanes());
+    return result;
+  }
 
   result.guard = b_.getTrue();
   bool has_stride = false;
@@ -196,7 +233,7 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
   if (ir::IsAtomic(inst.op)) {
     const Pointer pointer = GetPointer(in[0]);
     return {EmitAtomic(b_, inst.op, static_cast<ir::MemoryOrder>(inst.imm), PointeeOf(in[0]).kind,
-                       pointer, Get(in.subspan(1)), mask)};
+                       pointer, Get(in.subspan(1)), mask, is_used_[id])};
   }
   const auto reduction = static_cast<ir::Reduction>(inst.imm);
   switch (inst.op) {
@@ -221,6 +258,7 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
     case Op::kLoad: {
       Loaded loaded = EmitLoad(b_, GetPointer(in[0]), leaves.Of(inst.type), mask);
       if (loaded.access == Access::kScattered) kernel_.NoteScattered(inst);
+      EmitPrefetch(kernel_, b_, loaded, BufferOf(function_, in[0]), loop_);
       return std::move(loaded.parts);
     }
     case Op::kStore: {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "backends/cpu/codegen/address.h"
 #include "backends/cpu/codegen/kernel.h"
 #include "backends/cpu/codegen/memory.h"
+#include "backends/cpu/codegen/prefetch.h"
 #include "backends/cpu/codegen/wave_builder.h"
 
 namespace argot::cpu {
@@ -19,6 +21,9 @@ class ValueEmitter {
 
   // `mask` may be empty only if the instruction is pure.
   void Emit(ir::InstId id, llvm::Value* mask);
+
+  // Says what loop the code that follows is in. Gives the old setting.
+  LoopKind set_loop(LoopKind loop) { return std::exchange(loop_, loop); }
 
   // For a pointer, one leaf with its address.
   Parts Get(ir::Value value);
@@ -55,6 +60,8 @@ class ValueEmitter {
   const Variant& variant_;
   WaveBuilder& b_;
   IdVector<ir::InstId, Parts> values_;
+  IdVector<ir::InstId, bool> is_used_;
+  LoopKind loop_ = LoopKind::kNone;
   absl::flat_hash_map<ir::InstId, Pointer> pointers_;
 };
 

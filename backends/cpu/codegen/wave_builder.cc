@@ -19,10 +19,12 @@ bool IsAllOnes(Value* value) {
 
 }  // namespace
 
-WaveBuilder::WaveBuilder(llvm::Function& function, uint32_t lanes, const Capabilities& capabilities)
+WaveBuilder::WaveBuilder(llvm::Function& function, uint32_t lanes, const Capabilities& capabilities,
+                         uint32_t row_lanes)
     : IRBuilder(function.getContext()),
       function_(function),
       lanes_(lanes),
+      row_lanes_(row_lanes),
       capabilities_(capabilities) {
   SetInsertPoint(NewBlock());
 }

@@ -14,6 +14,9 @@ namespace argot::cpu {
 // Marks an alloca that holds nothing from one IR instruction to the next.
 inline constexpr char kTemporaryTag[] = "argot.temporary";
 
+// A function's attribute that holds the label of its Architecture.
+inline constexpr char kVersionAttribute[] = "argot-version";
+
 // One scalar in each lane of a wave.
 struct Lanes {
   static Lanes Uniform(llvm::Value* scalar) { return {Shape::Uniform(), scalar}; }
@@ -23,10 +26,14 @@ struct Lanes {
     return shape.is_exact() ? Lanes{shape, value} : Varying(value);
   }
 
+  Shape shape_in_row() const { return shape.is_varying() ? in_row : shape; }
+
   Shape shape;
   llvm::Value* first = nullptr;  // Lane 0's, active or not. Null if it is varying.
   llvm::Value* all = nullptr;    // The vector. May be null if the shape is exact.
   llvm::Value* guard = nullptr;  // If it is guarded, whether this wave has the stride.
+  // If it is varying, its likely shape among the lanes of one row. Whoever relies on it tests it.
+  Shape in_row = Shape::Varying();
 };
 
 // The leaves of a value.
@@ -36,9 +43,11 @@ using Values = llvm::SmallVector<llvm::Value*, 4>;
 // Builds one function's code for a whole wave. A mask is a vector of i1.
 class WaveBuilder : public llvm::IRBuilder<> {
  public:
-  WaveBuilder(llvm::Function& function, uint32_t lanes, const Capabilities& capabilities);
+  WaveBuilder(llvm::Function& function, uint32_t lanes, const Capabilities& capabilities,
+              uint32_t row_lanes = 0);
 
   uint32_t lanes() const { return lanes_; }
+  uint32_t row_lanes() const { return row_lanes_; }  // As in WavePlan.
   const Capabilities& capabilities() const { return capabilities_; }
   llvm::Function& function() const { return function_; }
 
@@ -96,6 +105,7 @@ class WaveBuilder : public llvm::IRBuilder<> {
  private:
   llvm::Function& function_;
   uint32_t lanes_;
+  uint32_t row_lanes_;
   Capabilities capabilities_;
   std::vector<llvm::AllocaInst*> temporaries_;
   size_t temporaries_in_use_ = 0;

@@ -33,6 +33,22 @@ class Widener {
 
   void Run() {
     llvm::removeUnreachableBlocks(function_);
+    std::vector<llvm::SwitchInst*> switches;
+    for (llvm::BasicBlock& block : function_) {
+      auto* branch = llvm::dyn_cast<llvm::SwitchInst>(block.getTerminator());
+      const auto* bits =
+          branch == nullptr ? nullptr : llvm::dyn_cast<llvm::BitCastInst>(branch->getCondition());
+      if (bits != nullptr && IsMask(bits->getOperand(0))) switches.push_back(branch);
+    }
+    for (llvm::SwitchInst* branch : switches) {
+      TestFirst(branch, llvm::Constant::getAllOnesValue(branch->getCondition()->getType()));
+      TestFirst(branch, llvm::Constant::getNullValue(branch->getCondition()->getType()));
+      if (branch->getNumCases() != 0) continue;
+      b_.SetInsertPoint(branch);
+      b_.CreateBr(branch->getDefaultDest());
+      branch->eraseFromParent();
+    }
+
     std::vector<Instruction*> masks;
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
       for (Instruction& inst : *block) {
@@ -62,6 +78,24 @@ class Widener {
   }
 
  private:
+  // The optimizer merges the tests for all lanes and for none into a switch on the mask's bits,
+  // which take longer to gather than either test does. This takes one of its cases out again.
+  void TestFirst(llvm::SwitchInst* branch, llvm::Constant* number) {
+    const auto found = branch->findCaseValue(llvm::cast<llvm::ConstantInt>(number));
+    if (found == branch->case_default()) return;
+    llvm::BasicBlock* target = found->getCaseSuccessor();
+    llvm::BasicBlock* head = branch->getParent();
+    llvm::BasicBlock* rest = head->splitBasicBlock(branch);
+    b_.SetInsertPoint(head->getTerminator());
+    b_.CreateCondBr(b_.CreateICmpEQ(branch->getCondition(), number), target, rest);
+    head->back().eraseFromParent();
+    for (llvm::PHINode& phi : target->phis())
+      phi.addIncoming(phi.getIncomingValueForBlock(rest), head);
+    target->removePredecessor(rest, /*KeepOneInputPHIs=*/true);
+    branch->setMetadata(llvm::LLVMContext::MD_prof, nullptr);
+    branch->removeCase(found);
+  }
+
   Value* Wide(Value* mask) {
     llvm::Type* type = mask->getType()->getWithNewBitWidth(kLaneBits);
     if (llvm::isa<llvm::Constant>(mask)) return b_.CreateSExt(mask, type);
@@ -91,6 +125,9 @@ class Widener {
       return b_.CreatePHI(phi->getType()->getWithNewBitWidth(kLaneBits), phi->getNumOperands());
     }
     if (auto* compare = llvm::dyn_cast<llvm::CmpInst>(mask)) return InvertEarlier(compare);
+    if (Value* scalar = llvm::getSplatValue(mask)) {
+      return b_.CreateVectorSplat(LanesOf(mask), b_.CreateSExt(scalar, b_.getIntNTy(kLaneBits)));
+    }
     if (llvm::isa<llvm::FreezeInst>(mask)) return b_.CreateFreeze(Wide(mask->getOperand(0)));
     if (mask->isBitwiseLogicOp()) {
       Value* x = Wide(mask->getOperand(0));

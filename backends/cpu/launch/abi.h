@@ -1,21 +1,20 @@
-/* What an object file from the cpu target holds. It needs only C99.
+/* What an object file from the cpu target holds. It needs only C99. Objects outlive the library
+ * that launches them, so a change here takes a new version, and the old must still be read.
  *
- * For an entry point NAME there are two symbols:
- *   const ArgotCpuKernel argot_kernel_NAME;
- *   ArgotCpuEntry argot_run_NAME;
+ * For an entry point NAME there is a weak `const ArgotCpuKernel argot_kernel_NAME`. In a module
+ * named MODULE it is also argot_kernel_MODULE_NAME, which the generated header uses.
  * The code calls nothing outside the object but memcpy, memmove and memset.
  */
 #pragma once
 
 #include <stdint.h>
 
-enum { ARGOT_CPU_ABI_VERSION = 1, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
+#include "argot/cpu.h"
 
-/* A buffer, or a whole block of uniforms. */
-typedef struct ArgotCpuArgument {
-  void* data;
-  uint64_t size; /* In bytes. */
-} ArgotCpuArgument;
+enum { ARGOT_CPU_ABI_VERSION = 2, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
+
+/* The most groups along each axis. Their product fits the 64 bits that number the groups. */
+enum { ARGOT_CPU_MAX_GROUPS_X = 0x7fffffff, ARGOT_CPU_MAX_GROUPS_YZ = 1 << 16 };
 
 typedef struct ArgotCpuDispatch {
   /* The parameters that the entry point uses, in the module's order. An array of buffers takes one
@@ -29,7 +28,8 @@ typedef struct ArgotCpuDispatch {
 typedef void ArgotCpuEntry(const ArgotCpuDispatch* dispatch, uint64_t first, uint64_t end,
                            void* scratch);
 
-typedef struct ArgotCpuKernel {
+/* One version of an entry point's code. */
+struct ArgotCpuKernel {
   uint32_t version; /* ARGOT_CPU_ABI_VERSION. */
   uint32_t lanes;
   uint32_t group_size[3];
@@ -37,4 +37,7 @@ typedef struct ArgotCpuKernel {
   uint64_t scratch_bytes; /* Aligned to ARGOT_CPU_SCRATCH_ALIGNMENT. */
   uint64_t work;          /* A guess at the instructions that `grain` groups take. */
   ArgotCpuEntry* run;
-} ArgotCpuKernel;
+  uint64_t features; /* What it needs of the processor, as features.h numbers them. */
+  const char* architecture;
+  const ArgotCpuKernel* next; /* The next best version, or null. */
+};

@@ -13,6 +13,9 @@
 #include <thread>
 #include <vector>
 
+#include "backends/cpu/launch/choose.h"
+#include "backends/cpu/launch/features.h"
+
 namespace argot::cpu {
 namespace {
 
@@ -21,7 +24,7 @@ constexpr uint64_t kHeavy = 1'000'000;
 // A kernel that notes how it is called.
 struct Recorder {
   static void Entry(const ArgotCpuDispatch* dispatch, uint64_t first, uint64_t end, void* scratch) {
-    Recorder& self = *static_cast<Recorder*>(dispatch->arguments[0].data);
+    Recorder& self = *static_cast<Recorder*>(const_cast<void*>(dispatch->arguments[0].data));
     if (self.kernel.scratch_bytes != 0) std::memset(scratch, 1, self.kernel.scratch_bytes);
     const std::scoped_lock lock(self.mutex);
     self.threads.insert(std::this_thread::get_id());
@@ -106,6 +109,54 @@ TEST(Launcher, RunsSeriallyInAForkedChild) {
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
+}
+
+constexpr uint64_t kSse = 0b11, kAvx = 0b1011;
+constexpr ArgotCpuKernel kOld = {
+    .version = ARGOT_CPU_ABI_VERSION, .features = kSse, .architecture = "old"};
+constexpr ArgotCpuKernel kNew = {
+    .version = ARGOT_CPU_ABI_VERSION, .features = kAvx, .architecture = "new", .next = &kOld};
+
+std::string Choice(const ArgotCpuKernel& kernel, uint64_t features, const char* forced = nullptr) {
+  try {
+    return ChooseVersion(kernel, features, forced).architecture;
+  } catch (const NoVersionError& error) {
+    return error.what();
+  }
+}
+
+TEST(Versions, TheFirstThatCanRunIsChosen) {
+  EXPECT_EQ(Choice(kNew, kAvx), "new");
+  EXPECT_EQ(Choice(kNew, kSse), "old");
+  EXPECT_EQ(Choice(kNew, kAvx, "old"), "old");
+}
+
+TEST(Versions, AnErrorNamesWhatIsLacking) {
+  EXPECT_EQ(Choice(kNew, 1),
+            "no version of the kernel can run here: old needs sse4.2, which this processor lacks");
+  EXPECT_EQ(Choice(kNew, kSse, "new"),
+            "ARGOT_CPU_ARCH is 'new', but new needs avx, which this processor lacks");
+  EXPECT_EQ(Choice(kNew, kAvx, "odd"),
+            "ARGOT_CPU_ARCH is 'odd', but the kernel was compiled only for new, old");
+  EXPECT_EQ(Choice({.version = 99}, kAvx), "the kernel was compiled by another version of Argot");
+}
+
+TEST(Api, ReportsFailuresAndRunsNothing) {
+  Recorder recorder;
+  recorder.runs.assign(1, 0);
+  const ArgotCpuArgument argument = {&recorder, sizeof(recorder)};
+  recorder.kernel.version = ARGOT_CPU_ABI_VERSION;
+  recorder.kernel.architecture = "future";
+  recorder.kernel.features = uint64_t{1} << 63;
+  EXPECT_EQ(argot_cpu_launch(&recorder.kernel, &argument, 1, 1, 1), ARGOT_CPU_UNSUPPORTED);
+  EXPECT_EQ(argot_cpu_architecture(&recorder.kernel), nullptr);
+  EXPECT_NE(std::strstr(argot_cpu_error(), "future needs a feature"), nullptr);
+
+  recorder.kernel.features = argot_cpu_host_features();
+  EXPECT_EQ(argot_cpu_launch(&recorder.kernel, &argument, 1U << 31, 1, 1), ARGOT_CPU_INVALID);
+  EXPECT_EQ(recorder.runs[0], 0);
+  EXPECT_EQ(argot_cpu_launch(&recorder.kernel, &argument, 1, 1, 1), ARGOT_CPU_OK);
+  EXPECT_EQ(recorder.runs[0], 1);
 }
 
 }  // namespace
