@@ -1,5 +1,3 @@
-load("//tools/build:embed.bzl", "cc_embed")
-
 package(default_visibility = [
     "//bench:__subpackages__",
     "//tests:__subpackages__",
@@ -58,32 +56,7 @@ cc_test(
     ],
 )
 
-cc_binary(
-    name = "mandelbrot",
-    srcs = ["mandelbrot.cc"],
-    data = ["//backends/cpu"],
-    env = {"ARGOT_PLUGIN_PATH": "backends/cpu"},
-    deps = [
-        ":mandelbrot_kernel",
-        ":mandelbrot_scalar",
-        ":method",
-        "//backends/api:host",
-        "//compiler",
-        "//runtime",
-        "//support:status_macros",
-        "@abseil//:str_format",
-    ],
-)
-
-cc_embed(
-    name = "mandelbrot_kernel",
-    files = {"MandelbrotKernel": "mandelbrot.slang"},
-    namespace = "argot::bench",
-)
-
-cc_library(
-    name = "mandelbrot_scalar",
-    srcs = ["mandelbrot_scalar.cc"],
-    hdrs = ["mandelbrot_scalar.h"],
-    copts = ["-O3"],
+alias(
+    name = "cpu",
+    actual = "//bench/cpu:run",
 )

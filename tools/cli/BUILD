@@ -1,4 +1,5 @@
 package(default_visibility = [
+    "//bench:__subpackages__",
     "//examples:__subpackages__",
     "//tools:__subpackages__",
 ])
