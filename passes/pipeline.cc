@@ -23,7 +23,8 @@
 namespace argot::passes {
 namespace {
 
-// Unrolling can make an array's indices constant, and so the bounds of other loops.
+// Unrolling can make an array's indices constant, and so the bounds of other loops. And a loop that
+// was too large may fit its budget once the one inside it is unrolled.
 constexpr int kMaxUnrollRounds = 4;
 
 // Times and observes each pass, and skips those that come after an error.
@@ -107,7 +108,9 @@ class FunctionOptimizer {
     if (!function.is_simplified) simplify();
     // Folding may have made more indices constant.
     if (promote()) simplify();
-    for (int round = 0; round < kMaxUnrollRounds && unroll() && promote(); ++round) simplify();
+    for (int round = 0; round < kMaxUnrollRounds && unroll(); ++round) {
+      if (promote()) simplify();
+    }
     if (!run_.ok() || plan_[id].calls == 0) return;
     effects_.Update(id);
     plan_.Choose(id);

@@ -67,6 +67,21 @@ TEST_F(PipelineTest, FinishesAFunctionThatFindsNoRoomInItsCaller) {
   EXPECT_EQ(names, std::vector<std::string>({"inner", "main"}));
 }
 
+TEST_F(PipelineTest, UnrollsALoopThatFitsOnceItsInnerOneIsUnrolled) {
+  ir::Module module = ir::ParseOrThrow(absl::StrCat(kHead, R"(
+func @main() {
+  loop (%i = 0) {
+    loop (%j = 0) {
+      %a = mul %j, %j  %b = add %a, %j  %c = xor %b, 5  %d = mul %c, %b  %e = sub %d, %a
+      %p = buffer_element @out, %i
+      store %p, %e
+    } continuing { %m = add %j, 1  %more = lt %m, 6  repeat %more (%m) }
+  } continuing { %n = add %i, 1  %again = lt %n, 6  repeat %again (%n) }
+})"));
+  ASSERT_TRUE(Optimize(module, context_));
+  EXPECT_FALSE(module.functions[0].MayHave(ir::Op::kLoop));
+}
+
 TEST_F(PipelineTest, LegalizingCopiesNothingThatNeedsNothing) {
   ir::Module module = ir::ParseOrThrow(absl::StrCat(
       kHead, "func @main() { %i = global_id.x  %p = buffer_element @out, %i  store %p, %i }"));
