@@ -59,8 +59,9 @@ passes::TargetOptions CodeGenerator::Needs(const Target& target, const Options& 
                 return plugin_.table().handles(target_, static_cast<uint32_t>(op),
                                                static_cast<uint32_t>(kind)) != 0;
               },
-          .vulkan_layout = vulkan_layout && !options.scalar_layout,
+          .layout = vulkan_layout ? options.vulkan_layout : ir::Layout::kPlainC,
           .matrix_order = order,
+          .unchecked = options.unchecked,
           .lower_textures = !has(ARGOT_FEATURE_TEXTURES),
           .bounds_checks = !options.unchecked && !has(ARGOT_FEATURE_BOUNDS_CHECKS),
           .resolve_resources = !has(ARGOT_FEATURE_BUFFER_VALUES),

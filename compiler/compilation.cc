@@ -164,7 +164,7 @@ bool Compilation::Prepare(Job& job, ir::Module module) {
   program.target = job.target.name;
   program.architecture = generator.architecture();
   passes::TargetOptions needs = generator.Needs(job.target, options_);
-  program.vulkan_layout = needs.vulkan_layout;
+  program.layout = needs.layout;
   const std::vector<ir::Global> declared(module.globals.begin(), module.globals.end());
   needs.after_layout = [&](const ir::Module& laid_out) {
     program.reflection = ReflectParameters(laid_out, declared);

@@ -27,6 +27,21 @@ Json Number(uint64_t bits, TypeKind kind) {
   return ir::IsSigned(kind) ? Json(static_cast<int64_t>(bits << unused) >> unused) : Json(bits);
 }
 
+std::string_view LayoutName(ir::Layout layout) {
+  switch (layout) {
+    case ir::Layout::kStd430:
+      return "vulkan";
+    case ir::Layout::kScalar:
+      return "scalar";
+    case ir::Layout::kC:
+      return "strict_c";
+    case ir::Layout::kDxUniform:
+      return "dx";
+    default:
+      return "c";
+  }
+}
+
 class TypeWriter {
  public:
   explicit TypeWriter(const ir::TypeTable& types) : types_(types) {}
@@ -48,6 +63,7 @@ class TypeWriter {
         return {{"kind", "vector"}, {"scalar", Scalar(type.element)}, {"count", type.count}};
       case TypeKind::kArray: {
         Json json = {{"kind", "array"}, {"count", type.count}};
+        if (type.unbounded) json["unbounded"] = true;
         if (!type.holds_resource) json["stride"] = type.stride;
         json["element"] = Write(type.element, address);
         return json;
@@ -57,7 +73,10 @@ class TypeWriter {
       default:
         if (address == nullptr) return {{"kind", "scalar"}, {"scalar", ir::Name(type.kind)}};
         Json json = {{"kind", "pointer"}};
-        if (address->pointee) json["element"] = Write(address->pointee);
+        if (!address->pointee) return json;
+        const auto [element, stride] = PointeeOf(types_, *address);
+        json["stride"] = stride;
+        json["element"] = Write(element);
         return json;
     }
   }
@@ -101,6 +120,9 @@ class TypeWriter {
     if (type.buffer_kind == ir::BufferKind::kRaw) {
       return {{"kind", "raw_buffer"}, {"writable", type.writable}};
     }
+    if (type.buffer_kind == ir::BufferKind::kConstant) {
+      return {{"kind", "constant_buffer"}, {"element", Write(type.element)}};
+    }
     const bool is_typed = type.buffer_kind == ir::BufferKind::kTyped;
     return {{"kind", is_typed ? "typed_buffer" : "structured_buffer"},
             {"writable", type.writable},
@@ -126,12 +148,19 @@ Json Parameter(const ir::TypeTable& types, const ir::Global& parameter) {
     json["kind"] = "push_constants";
   }
   if (!parameter.entry_point.empty()) json["entry_point"] = parameter.entry_point;
+  if (parameter.is_coherent) json["coherent"] = true;
+  if (!parameter.image_format.empty()) json["format"] = parameter.image_format;
   json["type"] = TypeWriter(types).Write(type);
   return json;
 }
 
 Json EntryPoint(const Reflection::EntryPoint& entry) {
   Json json = {{"name", entry.name}, {"group_size", entry.group_size}};
+  if (entry.group_size_ids != decltype(entry.group_size_ids){}) {
+    for (const std::optional<uint32_t> id : entry.group_size_ids) {
+      json["group_size_ids"].push_back(id ? Json(*id) : Json());
+    }
+  }
   if (entry.wave_size != 0) json["wave_size"] = entry.wave_size;
   Json& uses = json["uses"] = Json::array();
   for (const Reflection::Use& use : entry.uses) uses.push_back(use.parameter);
@@ -163,7 +192,7 @@ std::string ReflectionJson(const Program& program) {
   return Dump({{"version", kReflectionVersion},
                {"target", program.target},
                {"architecture", program.architecture},
-               {"layout", program.vulkan_layout ? "vulkan" : "c"},
+               {"layout", LayoutName(program.layout)},
                {"parameters", std::move(parameters)},
                {"entry_points", std::move(entry_points)}},
               2);

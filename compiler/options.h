@@ -16,7 +16,8 @@ struct Options {
   uint32_t fp_mode = ARGOT_FP_DEFAULT;
   uint32_t wave_size = 0;  // For entry points that don't state one.
   bool unchecked = false;
-  bool scalar_layout = false;  // The layout of C, even where the target prefers Vulkan's.
+  // For a target that prefers Vulkan's layouts; see passes::LayoutOptions.
+  ir::Layout vulkan_layout = ir::Layout::kStd430;
   bool debug_lines = false;
   // Of matrices whose declaration doesn't say. The default depends on the target's layout.
   ir::MatrixOrder matrix_order = ir::MatrixOrder::kDefault;

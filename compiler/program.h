@@ -31,7 +31,7 @@ struct Program {
   std::string architecture;
   backend::Artifact artifact;
   Reflection reflection;
-  bool vulkan_layout = false;  // std140 and std430, in place of the layout of C.
+  ir::Layout layout = ir::Layout::kPlainC;  // See passes::LayoutOptions.
   backend::Report report;
 };
 

@@ -74,6 +74,12 @@ absl::StatusOr<const Reflection::EntryPoint*> Reflection::FindEntryPoint(
   return absl::NotFoundError(absl::StrCat("no entry point '", name, "'; there are: ", names));
 }
 
+Pointee PointeeOf(const ir::TypeTable& types, const ir::Field& address) {
+  const ir::Type& pointee = types[address.pointee];
+  if (pointee.kind == ir::TypeKind::kBuffer) return {pointee.element, pointee.stride};
+  return {address.pointee, ir::AlignUp(pointee.size, pointee.align)};
+}
+
 Reflection ReflectParameters(const ir::Module& module, std::span<const ir::Global> declared) {
   Reflection reflection{.types = module.types};
   std::ranges::copy_if(module.globals, std::back_inserter(reflection.parameters),
@@ -96,7 +102,8 @@ Reflection ReflectParameters(const ir::Module& module, std::span<const ir::Globa
 void ReflectEntryPoints(const ir::Module& module, Reflection& reflection) {
   const IdVector<ir::GlobalId, uint32_t> indices = MatchParameters(module, reflection.parameters);
   for (const ir::EntryPoint& entry : module.entry_points) {
-    Reflection::EntryPoint reflected{entry.name, entry.group_size, entry.wave_size, {}};
+    Reflection::EntryPoint reflected{
+        entry.name, entry.group_size, entry.wave_size, {}, entry.group_size_ids};
     std::map<ir::GlobalId, std::vector<bool>> fields = FindUsedFields(module, entry);
     for (const ir::GlobalId id : ir::UsedParameters(module, entry)) {
       reflected.uses.push_back({indices[id], std::move(fields[id])});

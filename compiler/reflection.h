@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@ struct Reflection {
     uint32_t wave_size = 0;
     // In the order of the kernel's arguments.
     std::vector<Use> uses;
+    std::array<std::optional<uint32_t>, 3> group_size_ids = {};
   };
 
   // An empty name stands for the only entry point.
@@ -36,6 +38,13 @@ struct Reflection {
   std::vector<EntryPoint> entry_points;
   bool uses_pointers = false;  // Which nothing checks.
 };
+
+// What a field that is a pointer points to, and how far apart two of those lie.
+struct Pointee {
+  ir::TypeId type;
+  uint64_t stride;
+};
+Pointee PointeeOf(const ir::TypeTable& types, const ir::Field& address);
 
 // The first half: `module` is laid out, and still has every parameter. `declared` is the same
 // module's globals from before any texture became a buffer.

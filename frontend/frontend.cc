@@ -146,8 +146,7 @@ std::vector<Conformance> Frontend::State::ReadConformances() {
 std::optional<ir::Module> Frontend::Lower() {
   State& state = *state_;
   const ScopedPhase phase(state.timer, "lower");
-  LowerRequest request{
-      .units = {}, .entry_points = {}, .binding_shifts = state.options.binding_shifts};
+  LowerRequest request{.units = {}, .entry_points = {}, .parameters = state.options.parameters};
   for (const Unit& unit : state.loader.units()) request.units.push_back(&unit);
   request.conformances = state.ReadConformances();
   std::span<const std::string> unused = state.options.specializations;

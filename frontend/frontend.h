@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "frontend/lower/binding_shift.h"
+#include "frontend/lower/parameter_options.h"
 #include "ir/library.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
@@ -23,7 +23,7 @@ struct Options {
   std::vector<std::string> entry_points;
   // Types or integers for the generic parameters of the entry points, in order.
   std::vector<std::string> specializations;
-  std::vector<BindingShift> binding_shifts;
+  ParameterOptions parameters;
   // Each is `TYPE:INTERFACE` or `TYPE:INTERFACE=ID`.
   std::vector<std::string> conformances;
 };

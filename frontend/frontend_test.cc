@@ -254,13 +254,14 @@ TEST(Bindings, FollowTheSourceThenFillTheGaps) {
       ParameterBlock<Material> block;
       RWBuffer<int> shifted : register(u1, space1);
       [numthreads(1, 1, 1)] void main(uniform RWBuffer<int> last) {})",
-                                    "k.slang", {.binding_shifts = {{'u', 10, -1}}});
+                                    "k.slang", {.parameters = {.shifts = {{'u', 10, -1}}}});
   ASSERT_TRUE(compiled.module) << compiled.rendered;
   std::vector<std::string> bindings;
   for (const ir::Global& global : compiled.module->globals)
     bindings.push_back(absl::StrCat(global.name, " ", global.set, ".", global.binding));
-  EXPECT_THAT(bindings, ElementsAre(" 0.0", "first 0.1", "pinned 0.2", "pair 0.3", "pair.table 0.4",
-                                    "block 2.0", "block.table 2.1", "shifted 1.11", "last 0.5"));
+  EXPECT_THAT(bindings,
+              ElementsAre(" 0.0", "first 0.10", "pinned 0.2", "pair 0.3", "pair.table 0.4",
+                          "block 2.0", "block.table 2.1", "shifted 1.11", "last 0.11"));
 }
 
 TEST(Limits, LongFlatInputCompilesAndDeepInputIsRefused) {

@@ -168,7 +168,8 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
     OptimizeAgain(module, context);
   }
   run("apply-layout", [&] {
-    ApplyLayout(module, {target.vulkan_layout, target.matrix_order}, context.diagnostics);
+    ApplyLayout(module, {target.layout, target.matrix_order, target.unchecked},
+                context.diagnostics);
   });
   if (target.after_layout && run.ok()) target.after_layout(module);
   run("dynamic-indexing", [&] { return LowerDynamicIndexing(module); });

@@ -35,11 +35,12 @@ struct TargetOptions {
   // Whether the backend takes an opcode on scalars or vectors of a kind. Unset, it takes all.
   std::function<bool(ir::Op, ir::TypeKind)> handles = {};
 
-  // std430 and std140 as slangc has them, in place of C's layout.
-  bool vulkan_layout = false;
+  // See LayoutOptions.
+  ir::Layout layout = ir::Layout::kPlainC;
   // For matrices whose order the source leaves open.
   ir::MatrixOrder matrix_order = ir::MatrixOrder::kRowMajor;
 
+  bool unchecked = false;
   bool lower_textures = false;
   bool bounds_checks = false;
   bool resolve_resources = false;

@@ -226,7 +226,7 @@ absl::Status Kernel::Bind(const Slot& slot, std::shared_ptr<Buffer> buffer) {
   if (slot.kind == Slot::Kind::kPointer) {
     const uint64_t address = buffer->address();
     if (address == 0) return refuse("is a pointer, and ", device_->name(), " has none");
-    SetUniforms(slot, std::as_bytes(std::span(&address, 1)));
+    ARGOT_RETURN_IF_ERROR(SetUniforms(slot, std::as_bytes(std::span(&address, 1))));
     arguments_[slot.parameter].owners[slot.position] = std::move(buffer);
     return absl::OkStatus();
   }
@@ -277,7 +277,27 @@ absl::Status Kernel::Bind(const Slot& slot, std::span<const std::byte> bytes) {
                                                    TypeName(types(), slot.type), " of ",
                                                    slot.stride, " bytes, not ", bytes.size()));
   }
-  SetUniforms(slot, bytes);
+  ARGOT_RETURN_IF_ERROR(CheckGroupSize(slot, bytes));
+  return SetUniforms(slot, bytes);
+}
+
+// A specialization constant that is a group's size is part of the code.
+absl::Status Kernel::CheckGroupSize(const Slot& slot, std::span<const std::byte> bytes) const {
+  const ir::Global& parameter = reflection_.parameters[slot.parameter];
+  if (parameter.kind != ir::GlobalKind::kPushConstants) return absl::OkStatus();
+  for (const ir::Field& field : types()[types()[parameter.type].element].fields) {
+    if (!field.specialization || field.offset != slot.position) continue;
+    uint64_t value = 0;
+    std::memcpy(&value, bytes.data(), std::min(bytes.size(), types()[field.type].size));
+    for (size_t axis = 0; axis < 3; ++axis) {
+      if (entry_.group_size_ids[axis] != field.specialization->id ||
+          value == entry_.group_size[axis])
+        continue;
+      return absl::InvalidArgumentError(
+          absl::StrCat("'", slot.name, "' is the group's size along ", kAxes[axis],
+                       ", and the kernel was compiled for ", entry_.group_size[axis]));
+    }
+  }
   return absl::OkStatus();
 }
 
@@ -294,11 +314,28 @@ void Kernel::SetRange(const Slot& slot, std::shared_ptr<Buffer> buffer) {
   argument.owners[slot.position] = std::move(buffer);
 }
 
-void Kernel::SetUniforms(const Slot& slot, std::span<const std::byte> bytes) {
+// The block is made anew, so that earlier launches keep the one that they were given.
+absl::Status Kernel::SetBlockElement(const Slot& slot, std::span<const std::byte> bytes) {
   Argument& argument = arguments_[slot.parameter];
+  const uint64_t size = DescribeToDevice(reflection_.parameters[slot.parameter]).byte_size;
+  const uint64_t index = slot.position / size;
+  std::shared_ptr<Buffer>& block = argument.blocks[index];
+  std::vector<std::byte> contents(size);
+  if (block != nullptr) ARGOT_RETURN_IF_ERROR(block->Read(0, contents));
+  std::ranges::copy(bytes, std::span(contents).subspan(slot.position % size).begin());
+  ARGOT_ASSIGN_OR_RETURN(block, device_->Upload(contents));
+  argument.ranges[index] = {block->memory_, 0, size};
+  argument.is_bound[index] = true;
+  return absl::OkStatus();
+}
+
+absl::Status Kernel::SetUniforms(const Slot& slot, std::span<const std::byte> bytes) {
+  Argument& argument = arguments_[slot.parameter];
+  if (!argument.ranges.empty()) return SetBlockElement(slot, bytes);
   const auto offset = static_cast<ptrdiff_t>(slot.position);
   std::ranges::copy(bytes, argument.uniforms.begin() + offset);
   std::fill_n(argument.is_bound.begin() + offset, bytes.size(), true);
+  return absl::OkStatus();
 }
 
 std::vector<std::string> Kernel::Unbound() const {
@@ -306,7 +343,9 @@ std::vector<std::string> Kernel::Unbound() const {
   for (const compiler::Reflection::Use& use : entry_.uses) {
     const ir::Global& parameter = reflection_.parameters[use.parameter];
     const Argument& argument = arguments_[use.parameter];
-    if (parameter.kind == ir::GlobalKind::kResource) {
+    if (types()[parameter.type].unbounded) {
+      if (std::ranges::count(argument.is_bound, true) == 0) names.push_back(parameter.name);
+    } else if (parameter.kind == ir::GlobalKind::kResource) {
       for (uint32_t i = 0; i < argument.is_bound.size(); ++i) {
         if (!argument.is_bound[i]) names.push_back(ElementName(types(), parameter, i));
       }

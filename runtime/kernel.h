@@ -66,6 +66,7 @@ class Kernel {
     std::vector<bool> is_bound;  // For each handle or byte.
     // Keeps alive what is bound, by the position of its slot.
     std::map<uint64_t, std::shared_ptr<void>> owners;
+    std::map<uint64_t, std::shared_ptr<Buffer>> blocks;  // Of an array of constant buffers.
   };
 
   Kernel(std::shared_ptr<Device> device, const compiler::Program& program,
@@ -78,7 +79,9 @@ class Kernel {
   void SetRange(const Slot& slot, std::shared_ptr<Buffer> buffer);
   absl::Status CheckLimits() const;
   absl::Status LoadModule(const backend::Artifact& artifact, PhaseTimer* timer);
-  void SetUniforms(const Slot& slot, std::span<const std::byte> bytes);
+  absl::Status CheckGroupSize(const Slot& slot, std::span<const std::byte> bytes) const;
+  absl::Status SetBlockElement(const Slot& slot, std::span<const std::byte> bytes);
+  absl::Status SetUniforms(const Slot& slot, std::span<const std::byte> bytes);
 
   std::shared_ptr<Device> device_;
   compiler::Reflection reflection_;

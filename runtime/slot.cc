@@ -78,15 +78,20 @@ class Search {
     return step.is_index() || found == fields.end() ? nullptr : &*found;
   }
 
-  absl::Status OutOfRange(uint32_t index, uint32_t count) const {
-    return absl::OutOfRangeError(
-        absl::StrCat("index ", index, " in '", name_, "' is out of range; there are ", count));
+  absl::Status OutOfRange(uint32_t index, uint32_t count, std::string_view hint = "") const {
+    return absl::OutOfRangeError(absl::StrCat("index ", index, " in '", name_,
+                                              "' is out of range; there are ", count, hint));
   }
 
   // The resources in an array of structs are one array, so `a[1].b` is element 1 of `a.b`.
   absl::StatusOr<Slot> InResource(const ir::Global& parameter, std::span<const Step> own) const {
     std::vector<uint32_t> indices;
-    for (const Step step : steps_) {
+    std::span<const Step> rest = steps_;
+    const ir::Type& handle = types_[FlattenHandles(types_, parameter.type).handle];
+    const bool is_block = handle.buffer_kind == ir::BufferKind::kConstant;
+    for (; !rest.empty(); rest = rest.subspan(1)) {
+      const Step step = rest.front();
+      if (is_block && own.empty() && !step.is_index()) break;
       if (!own.empty() && own.front() == step) {
         own = own.subspan(1);
       } else if (step.is_index() && (own.empty() || !own.front().is_index())) {
@@ -104,7 +109,10 @@ class Search {
         return absl::InvalidArgumentError(absl::StrCat(
             "'", name_, "' indexes a ", ir::Name(array.kind), ", which is bound whole"));
       }
-      if (index >= array.count) return OutOfRange(index, array.count);
+      if (index >= array.count) {
+        return OutOfRange(index, array.count,
+                          array.unbounded ? " (see -resource-array-length)" : "");
+      }
       slot.position = slot.position * array.count + index;
       slot.handle = array.element;
     }
@@ -122,6 +130,11 @@ class Search {
         slot.stride = types_[type.element].size;
         return slot;
       default:
+        if (is_block) {
+          ARGOT_ASSIGN_OR_RETURN(Slot inside, InBlock(type.element, rest));
+          inside.position += slot.position * type.stride;
+          return inside;
+        }
         slot.kind = Slot::Kind::kBuffer;
         if (type.buffer_kind == ir::BufferKind::kRaw) return slot;
         slot.type = type.element;
@@ -154,9 +167,13 @@ class Search {
     }
     if (field != nullptr && field->is_address && slot.type == ir::kU64) {
       slot.kind = Slot::Kind::kPointer;
-      slot.type = field->pointee;
+      const auto [type, stride] =
+          field->pointee ? compiler::PointeeOf(types_, *field) : compiler::Pointee{};
+      slot.type = type;
+      slot.stride = stride;
+      return slot;
     }
-    if (slot.type) slot.stride = types_[slot.type].size;
+    slot.stride = types_[slot.type].size;
     return slot;
   }
 

@@ -27,7 +27,8 @@ struct Slot {
   Kind kind = Kind::kUniform;
   std::string name;
   uint32_t parameter = 0;  // An index into the reflection's parameters.
-  uint64_t position = 0;   // The index in an array of handles, or the offset in a block.
+  // The index in an array of handles, or the offset in a block or in an array of blocks.
+  uint64_t position = 0;
   // Of a uniform, a texel, or an element of the memory. Memory that is just bytes has none.
   ir::TypeId type = {};
   uint64_t stride = 0;     // The bytes that one value of `type` takes.

@@ -87,7 +87,10 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
 Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
   backend::Loader loader;
   const Messages& messages = flags.compile.messages;
-  compiler::Compilation compilation(loader, flags.compile.options, timer);
+  compiler::Options options = flags.compile.options;
+  for (const auto& [name, value] : flags.binds)
+    options.frontend.parameters.values.emplace_back(name, value);
+  compiler::Compilation compilation(loader, options, timer);
   if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
   const auto device = OpenDevice(loader, flags, timer);
   if (!device.ok()) {

@@ -48,8 +48,24 @@ struct Flags {
 };
 
 void AddVulkanFlags(CommandLine& command_line, compiler::Options& options) {
-  command_line.Switch("-fvk-use-scalar-layout", "The layout of C for spirv too.",
-                      options.scalar_layout);
+  const auto add_layout = [&](const char* flag, const char* help, ir::Layout layout) {
+    command_line.Switch(flag, help, [&options, layout] { options.vulkan_layout = layout; });
+  };
+  add_layout("-fvk-use-scalar-layout", "Vulkan's scalar layout for spirv.", ir::Layout::kScalar);
+  add_layout("-fvk-use-c-layout", "C's layout for spirv, with a bool of 1 byte.", ir::Layout::kC);
+  add_layout("-fvk-use-dx-layout", "Direct3D's layout for spirv.", ir::Layout::kDxUniform);
+  frontend::ParameterOptions& parameters = options.frontend.parameters;
+  command_line.Switch("-default-image-format-unknown",
+                      "Don't guess the format of a writable texture from its texel's type.",
+                      [&parameters] { parameters.guess_image_formats = false; });
+  command_line.TwoValues(
+      "-fvk-bind-globals", "N SET", "Where the block of loose uniforms is bound.",
+      [&parameters](const std::string& binding, const std::string& set) {
+        frontend::Binding& place = parameters.loose_uniforms.emplace();
+        return absl::SimpleAtoi(binding, &place.binding) && absl::SimpleAtoi(set, &place.set)
+                   ? absl::OkStatus()
+                   : absl::InvalidArgumentError("expected a binding, then a set");
+      });
   for (const char register_class : {'b', 's', 't', 'u'}) {
     const std::string letter(1, register_class);
     command_line.TwoValues(
@@ -61,7 +77,7 @@ void AddVulkanFlags(CommandLine& command_line, compiler::Options& options) {
               (space != "all" && (!absl::SimpleAtoi(space, &shift.space) || shift.space < 0))) {
             return absl::InvalidArgumentError("expected a number, then a space's number or all");
           }
-          options.frontend.binding_shifts.push_back(shift);
+          options.frontend.parameters.shifts.push_back(shift);
           return absl::OkStatus();
         });
   }

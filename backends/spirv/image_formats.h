@@ -8,6 +8,14 @@
 
 namespace argot::spirv {
 
+// Marks a read-only texture that Argot's own device must bind as a depth image.
+inline constexpr std::string_view kDepthFormat = "depth";
+
+// See raise/texel_buffers.h.
+inline bool IsTexelBuffer(const ir::Type& type) {
+  return type.kind == ir::TypeKind::kTexture && type.buffer_kind == ir::BufferKind::kTyped;
+}
+
 struct ImageFormat {
   std::string_view name;
   uint32_t number;      // SPIR-V's.

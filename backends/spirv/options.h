@@ -6,6 +6,7 @@
 
 #include "argot/backend.hpp"
 #include "backends/spirv/features.h"
+#include "ir/types.h"
 
 namespace argot::spirv {
 
@@ -22,6 +23,12 @@ inline constexpr char kStagingSetting[] = "stage-transfers";
 struct Options {
   // Throws if the architecture or a setting is wrong.
   static Options Parse(const backend::TargetOptions& options);
+
+  // Argot's own device binds as many as an array's type says, and all buffers as storage.
+  bool IsUnbounded(const ir::Type& array) const { return array.unbounded && !for_own_device; }
+  bool IsUniformBuffer(const ir::Type& handle) const {
+    return handle.buffer_kind == ir::BufferKind::kConstant && !for_own_device;
+  }
 
   std::string architecture() const { return ArchitectureName(vulkan_minor); }
   static std::string ArchitectureName(uint32_t minor) { return "vulkan1." + std::to_string(minor); }

@@ -100,7 +100,8 @@ TEST(Output, IsValidForEachArchitecture) {
       "shaderInt8,shaderFloat16,storageBuffer8BitAccess,scalarBlockLayout,bufferDeviceAddress,"
       "shaderStorageBufferArrayNonUniformIndexing,shaderSampledImageArrayNonUniformIndexing,"
       "shaderStorageImageArrayNonUniformIndexing,shaderBufferInt64Atomics,shaderSharedInt64Atomics,"
-      "shaderSubgroupExtendedTypes";
+      "shaderSubgroupExtendedTypes,runtimeDescriptorArray,uniformAndStorageBuffer8BitAccess,"
+      "shaderUniformBufferArrayNonUniformIndexing";
   for (const KernelCase& test : cases) {
     for (const char* architecture : {"vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4"}) {
       const auto program = tests::Compile(
@@ -203,8 +204,9 @@ TEST(Errors, SayWhatIsLackingAndWhere) {
                 "shaderFloat16 is needed for 'half', and vulkan1.1 lacks it (vulkan1.2 has it)")));
   EXPECT_THAT(Assembly(Increment("f64"), "", {{"features", "-shaderFloat64"}}),
               HasSubstr("this device lacks it"));
-  EXPECT_THAT(Assembly(SharedCase("typed_buffers_are_packed"), "vulkan1.1"),
-              HasSubstr("scalarBlockLayout"));
+  EXPECT_THAT(
+      Assembly(SharedCase("typed_buffers_are_packed"), "vulkan1.1", {{"own-device", "true"}}),
+      HasSubstr("scalarBlockLayout"));
   EXPECT_THAT(
       Assembly(SharedCase("narrow_indices_are_unsigned"), "", {{"max-group-memory-bytes", "512"}}),
       HasSubstr("'main' needs 1024 bytes of groupshared memory, and the device has 512"));

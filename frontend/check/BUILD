@@ -24,6 +24,7 @@ cc_library(
         "overloads.cc",
         "packs.cc",
         "places.cc",
+        "qualifiers.cc",
         "signatures.cc",
         "statements.cc",
         "storage.cc",

@@ -85,6 +85,12 @@ bool IsKnown(std::string_view name) {
 }  // namespace
 
 void Checker::ValidateAttributes(Decl& decl) {
+  if (decl.Has(kRowMajor | kColumnMajor) && decl.Is(DeclKind::kVariable) &&
+      TypeOf(decl)->Is(Builtin::kArray)) {
+    diagnostics_.Warning(decl.loc,
+                         "a matrix order before an array is ignored, as by slangc; put it in a "
+                         "typedef of the matrix");
+  }
   for (const Attribute& attribute : decl.attributes) {
     if (!IsKnown(attribute.name) &&
         Lookup(names_.Intern(std::string(attribute.name) + "Attribute")).empty()) {

@@ -106,6 +106,11 @@ class Checker {
   // What a constructor starts from, or null if that is all zeros.
   Node* FieldDefaultsOf(Type type);
   const Term* AttributeConstant(Decl& decl, Expr& argument);
+  // The specialization constant that such an argument names, or null.
+  const Decl* SpecializationConstantIn(Decl& decl, Expr& argument);
+  // The order of the matrices in a variable or alias, or `unorm` or `snorm` of its texels, as
+  // Modifiers. They are not part of its type.
+  uint32_t QualifiersOf(Decl& decl);
   // The Args that `written` gives to the generic `decl`; null after an error.
   Args Specialize(Decl& decl, std::span<Expr* const> written, const Unit& unit);
   // A type that the command line names, as the first file of `unit` would.
@@ -360,6 +365,8 @@ class Checker {
   Node* ReferToVariable(Decl& variable, Args args, SourceLoc loc);
   Node* CheckThis(SourceLoc loc);
   Node* CheckApply(Expr& expr);
+  uint32_t QualifiersIn(Expr& type);
+  Type KeepElementOrder(Type type, Expr& applied);
   Node* CheckCall(Expr& expr);
   Node* Call(Node* callee, const Nodes& arguments, SourceLoc loc);
   Node* CheckCast(Expr& expr);

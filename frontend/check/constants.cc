@@ -49,6 +49,13 @@ const Term* Checker::AttributeConstant(Decl& decl, Expr& argument) {
   return RequireConstant(value, "this argument");
 }
 
+const Decl* Checker::SpecializationConstantIn(Decl& decl, Expr& argument) {
+  const Within within(*this, decl);
+  const Node* value = CheckValue(&argument);
+  return value->Is(NodeKind::kVariable) && IsSpecializationConstant(*value->decl) ? value->decl
+                                                                                  : nullptr;
+}
+
 const Term* Checker::ConstantOf(Decl& decl) {
   DeclInfo& info = *decl.info;
   if (decl.Is(DeclKind::kEnumCase)) {

@@ -1,5 +1,7 @@
 // Types and signatures as diagnostics show them.
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "frontend/check/checker.h"
@@ -52,12 +54,36 @@ void AppendNamed(const Decl& decl, std::span<const Term* const> args, std::strin
   if (args.size() > outer) AppendAll("<", args.subspan(outer), ", ", ">", out);
 }
 
+// Users know these by their aliases.
+bool IsNamedTexture(const Term* type) {
+  return (type->Is(Builtin::kTexture) || type->decl->FindAttribute("__combined") != nullptr) &&
+         std::ranges::none_of(type->args.subspan(1), &Term::is_dependent);
+}
+
+void AppendTexture(const Term* type, std::string& out) {
+  constexpr std::string_view kShapes[] = {"1D", "2D", "3D", "Cube"};
+  const auto args = type->args;
+  const bool is_combined = !type->Is(Builtin::kTexture);
+  if (!is_combined && args[3]->value != 0) out += "RW";
+  absl::StrAppend(&out, is_combined ? "Sampler" : "Texture", kShapes[(args[1]->value - 1) & 3],
+                  args[2]->value != 0 ? "Array" : "");
+  if (is_combined && args[5]->value != 0) {
+    out += "Shadow";
+  } else {
+    AppendAll("<", args.first(1), "", ">", out);
+  }
+}
+
 void AppendNominal(const Term* type, std::string& out) {
   const auto args = type->args;
   if ((type->Is(Builtin::kVector) || type->Is(Builtin::kMatrix)) && !type->is_dependent &&
       args[0]->Is(Builtin::kScalar)) {
     Append(args[0], out);
     AppendAll("", args.subspan(1), "x", "", out);
+  } else if (type->Is(Builtin::kSampler) && !type->is_dependent) {
+    out += args[0]->value != 0 ? "SamplerComparisonState" : "SamplerState";
+  } else if (IsNamedTexture(type)) {
+    AppendTexture(type, out);
   } else if (type->Is(Builtin::kArray)) {
     Append(args[0], out);
     AppendAll("[", args.subspan(1, type->is_unsized_array() ? 0 : 1), "", "]", out);
@@ -91,7 +117,6 @@ void Append(const Term* term, std::string& out) {
       return AppendAll(SymbolOf(op) == ", " ? absl::StrCat(ir::Name(op), "(") : "(", term->args,
                        SymbolOf(op), ")", out);
     }
-    case TermKind::kStrideOf:
     case TermKind::kSizeOf:
       return AppendAll("sizeof(", term->args, "", ")", out);
     case TermKind::kAlignOf:

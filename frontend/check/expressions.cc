@@ -180,6 +180,7 @@ Node* Checker::ReferToOne(const Found& found, Node* object, SourceLoc loc) {
   Decl& decl = Definition(*found.decl);
   if (NamesType(decl)) {
     Node* type = NewType(loc, TypeNamedBy(found, nullptr, loc));
+    if (type->Is(NodeKind::kType) && decl.Is(DeclKind::kTypeAlias)) type->decl = &decl;
     // Only the object knows what an associated type of its interface really is.
     if (object != nullptr && type->Is(NodeKind::kType) && type->term->is_dynamic())
       type->operands = arena_.Copy(Nodes{object});
@@ -240,7 +241,8 @@ Node* Checker::CheckApply(Expr& expr) {
                : Fail(expr.loc, "this is not generic, so it takes no arguments in '<>'");
   const Found& first = (*generic->found)[0];
   if (!IsOverloadable(*first.decl))
-    return NewType(expr.loc, TypeNamedBy(first, terms_.List(written), expr.loc));
+    return NewType(expr.loc,
+                   KeepElementOrder(TypeNamedBy(first, terms_.List(written), expr.loc), expr));
   generic->term = terms_.List(written);
   return generic;
 }

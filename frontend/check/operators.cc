@@ -223,7 +223,11 @@ Node* Checker::PointerBinary(Tok op, Node* left, Node* right, SourceLoc loc) {
   if (is_pointer(left) && is_pointer(right)) {
     if (IsComparison(op)) return NumericBinary(op, as_address(left), as_address(right), loc);
     if (op != Tok::kMinus || left->type != right->type) return nullptr;
-    Node* size = NewTerm(loc, address, Measure(TermKind::kStrideOf, left->type->args[0]));
+    // The stride depends on the pointer's layout, so it is the address of element 1 from null.
+    Node* null =
+        NewNode(NodeKind::kConvert, loc, left->type, {NewLiteral(loc, ir::TypeKind::kI64, 0)});
+    Node* size =
+        as_address(AddressOf(Index(null, {NewLiteral(loc, ir::TypeKind::kI64, 1)}, loc), loc));
     return NumericBinary(Tok::kSlash, NumericBinary(op, as_address(left), as_address(right), loc),
                          size, loc);
   }

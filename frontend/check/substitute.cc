@@ -80,13 +80,12 @@ const Term* Checker::SubstituteExpansion(const Term* expansion, Args args) {
   return terms_.Pack(elements);
 }
 
-// A TermKind::kSizeOf, kStrideOf or kAlignOf, or its value once that is known.
+// A TermKind::kSizeOf or kAlignOf, or its value once that is known.
 const Term* Checker::Measure(TermKind kind, Type type) {
   const std::optional<Extent> extent = ExtentOf(type);
   if (!extent) return terms_.Make(kind, nullptr, {&type, 1});
-  return terms_.Constant(static_cast<int64_t>(kind == TermKind::kSizeOf     ? extent->unpadded
-                                              : kind == TermKind::kStrideOf ? extent->size
-                                                                            : extent->align));
+  return terms_.Constant(
+      static_cast<int64_t>(kind == TermKind::kSizeOf ? extent->unpadded : extent->align));
 }
 
 const Term* Checker::Rebuild(const Term* term, std::span<const Term* const> args) {
@@ -109,7 +108,6 @@ const Term* Checker::Rebuild(const Term* term, std::span<const Term* const> args
     case TermKind::kCountOf:
       return terms_.CountOf(args[0]);
     case TermKind::kSizeOf:
-    case TermKind::kStrideOf:
     case TermKind::kAlignOf:
       return Measure(term->kind, args[0]);
     default:

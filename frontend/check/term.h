@@ -51,7 +51,6 @@ enum class TermKind : uint8_t {
   kConstant,     // `value`: an extended integer, or a float's bits.
   kOperation,    // `value` packs an Operation.
   kSizeOf,
-  kStrideOf,
   kAlignOf,
   kCountOf,
   kPack,

@@ -1,7 +1,16 @@
 // Buffers, atomic operations and barriers.
 
 [__builtin("block")] struct ConstantBuffer<T, L = DefaultDataLayout> {}
-[__builtin("block")] struct ParameterBlock<T> {}
+[__builtin("block")] struct ParameterBlock<T, L = DefaultDataLayout> {}
+typealias TextureBuffer<T> = ConstantBuffer<T>;
+
+// The layout L, for elements that are matrices of a stated order.
+struct __RowMajor<L> : IBufferDataLayout {}
+struct __ColumnMajor<L> : IBufferDataLayout {}
+
+// No resource is sparse, so every status is the same.
+bool CheckAccessFullyMapped(uint status) { return status != 0; }
+T __mapped<T>(T value, out uint status) { status = 1; return value; }
 
 [__intrinsic("buffer_length")] uint64_t __length<B>(B buffer);
 [__intrinsic("buffer_stride")] uint __stride<B>(B buffer);
@@ -10,6 +19,7 @@ interface __Elements<T> : IArray<T>
 {
     int getCount() { return int(__length(this)); }
     T Load(int index) { return this[index]; }
+    T Load(int index, out uint status) { return __mapped(this[index], status); }
     void GetDimensions(out uint count) { count = uint(__length(this)); }
     void GetDimensions(out uint count, out uint stride)
     {
@@ -22,25 +32,29 @@ interface __Elements<T> : IArray<T>
 [__builtin("buffer"), __typed] struct Buffer<T = float4> : __Elements<T> {}
 [__builtin("buffer"), __typed, __writable] struct RWBuffer<T = float4> : __Elements<T>, IRWArray<T> {}
 
+// A RWStructuredBuffer whose counter is used is lowered to a pair of these.
+[__builtin("buffer"), __writable] struct __Uncounted<T, L = DefaultDataLayout> : __Elements<T>, IRWArray<T> {}
+[__intrinsic("counter")] __Uncounted<uint> __counter<B>(B buffer);
+
 [__builtin("buffer"), __writable]
 struct RWStructuredBuffer<T, L = DefaultDataLayout> : __Elements<T>, IRWArray<T>
 {
-    [__unsupported("the counter of a RWStructuredBuffer")] uint IncrementCounter();
-    [__unsupported("the counter of a RWStructuredBuffer")] uint DecrementCounter();
+    uint IncrementCounter() { return __atomic_add(__counter(this)[0], 1u); }
+    uint DecrementCounter() { return __atomic_add(__counter(this)[0], ~0u) - 1; }
 }
 
 struct AppendStructuredBuffer<T, L = DefaultDataLayout>
 {
-    [__unnamed] RWStructuredBuffer<T> elements;
-    RWStructuredBuffer<int> counter;
+    [__unnamed] __Uncounted<T, L> elements;
+    [__counter] __Uncounted<int> counter;
     void Append(T value) { elements[__atomic_add(counter[0], 1)] = value; }
     void GetDimensions(out uint count, out uint stride) { elements.GetDimensions(count, stride); }
 }
 
 struct ConsumeStructuredBuffer<T, L = DefaultDataLayout>
 {
-    [__unnamed] RWStructuredBuffer<T> elements;
-    RWStructuredBuffer<int> counter;
+    [__unnamed] __Uncounted<T, L> elements;
+    [__counter] __Uncounted<int> counter;
     T Consume() { return elements[__atomic_add(counter[0], -1) - 1]; }
     void GetDimensions(out uint count, out uint stride) { elements.GetDimensions(count, stride); }
 }
@@ -53,6 +67,11 @@ interface __Bytes
     void GetDimensions(out uint size) { size = uint(__length(this)); }
     uint Load(uint offset) { return __at<uint>(this, offset); }
     T Load<T>(uint offset) { return __at<T>(this, offset); }
+    T LoadByteOffset<T>(int offset) { return __at<T>(this, uint(offset)); }
+    uint Load(uint offset, out uint status) { return __mapped(Load(offset), status); }
+    uint2 Load2(uint offset, out uint status) { return __mapped(Load2(offset), status); }
+    uint3 Load3(uint offset, out uint status) { return __mapped(Load3(offset), status); }
+    uint4 Load4(uint offset, out uint status) { return __mapped(Load4(offset), status); }
     T LoadAligned<T>(uint offset, uint alignment = 0) { return __at<T>(this, offset); }
     uint2 Load2(uint offset) { return __at<uint2>(this, offset); }
     uint2 Load2Aligned(uint offset, uint alignment = 0) { return Load2(offset); }
@@ -69,6 +88,7 @@ struct RWByteAddressBuffer : __Bytes
 {
     void Store(uint offset, uint value) { __at<uint>(this, offset) = value; }
     void Store<T>(uint offset, T value, uint alignment = 0) { __at<T>(this, offset) = value; }
+    void StoreByteOffset<T>(int offset, T element) { __at<T>(this, uint(offset)) = element; }
     void StoreAligned<T>(uint offset, T value) { __at<T>(this, offset) = value; }
     void Store2(uint offset, uint2 value, uint alignment = 0) { __at<uint2>(this, offset) = value; }
     void Store2Aligned(uint offset, uint2 value) { Store2(offset, value); }
@@ -200,6 +220,9 @@ void InterlockedCompareExchangeFloatBitwise(__ref float place, float expected, f
 {
     before = InterlockedCompareStore(place, expected, value);
 }
+
+void InterlockedAddF16Emulated(half* place, half value, out half before) { before = __atomic_add(*place, value); }
+void InterlockedAddF16x2(half2* place, half2 value, out half2 before) { before = __atomic_add(*place, value); }
 
 enum MemoryOrder { Relaxed, Acquire, Release, AcquireRelease, SeqCst }
 

@@ -29,6 +29,18 @@ typealias RWTexture1DArray<T = float4> = __Texture<T, 1, true, true, 2, 1>;
 typealias RWTexture2D<T = float4> = __Texture<T, 2, false, true, 2, 2>;
 typealias RWTexture2DArray<T = float4> = __Texture<T, 2, true, true, 3, 2>;
 typealias RWTexture3D<T = float4> = __Texture<T, 3, false, true, 3, 3>;
+typealias WTexture1D<T = float4> = RWTexture1D<T>;
+typealias WTexture1DArray<T = float4> = RWTexture1DArray<T>;
+typealias WTexture2D<T = float4> = RWTexture2D<T>;
+typealias WTexture2DArray<T = float4> = RWTexture2DArray<T>;
+typealias WTexture3D<T = float4> = RWTexture3D<T>;
+typealias DepthTexture1D = Texture1D<float>;
+typealias DepthTexture1DArray = Texture1DArray<float>;
+typealias DepthTexture2D = Texture2D<float>;
+typealias DepthTexture2DArray = Texture2DArray<float>;
+typealias DepthTexture3D = Texture3D<float>;
+typealias DepthTextureCube = TextureCube<float>;
+typealias DepthTextureCubeArray = TextureCubeArray<float>;
 
 interface __Sized1
 {
@@ -96,8 +108,15 @@ extension<T, let W : bool> __Texture<T, 4, true, W, 4, 3> : __Sized3 {}
 extension<T, let D : int, let A : bool, let P : int, let O : int> __Texture<T, D, A, true, P, O>
 {
     T Load(vector<int, P> position) { return __texel<T>(this, position); }
+    T Load(vector<int, P> position, out uint status) { return __mapped(Load(position), status); }
     void Store(vector<uint, P> position, T value) { __texel<T>(this, vector<int, P>(position)) = value; }
     __subscript(vector<uint, P> position) -> T { [nonmutating] ref { return __texel<T>(this, vector<int, P>(position)); } }
+}
+
+extension<let D : int, let A : bool, let P : int, let O : int> __Texture<float, D, A, true, P, O>
+{
+    float InterlockedAddF32(vector<uint, P> position, float value) { return __atomic_add(this[position], value); }
+    void InterlockedAddF32(vector<uint, P> position, float value, out float before) { before = InterlockedAddF32(position, value); }
 }
 
 struct __Level<X, T, let P : int>
@@ -124,6 +143,7 @@ interface __Texels<T, let P : int, let O : int>
         [ForceUnroll] for (int i = 0; i < O; ++i) position[i] += offset[i];
         return __texture_load<T>(this, position, uint(place[P]));
     }
+    T Load(vector<int, P + 1> place, vector<int, O> offset, out uint status) { return __mapped(Load(place, offset), status); }
     __subscript(vector<uint, P> position) -> T { get { return __texture_load<T>(this, vector<int, P>(position), 0); } }
     property mips : __Levels<This, T, P> { get { return { this }; } }
 }
@@ -170,6 +190,18 @@ extension<T, let D : int, let A : bool, let P : int, let O : int> __Texture<T, D
     {
         return SampleCmpLevel(s, position, reference, 0, offset);
     }
+    float SampleCmpGrad(SamplerComparisonState s, vector<float, P> position, float reference, vector<float, O> dx, vector<float, O> dy, vector<int, O> offset = 0)
+    {
+        return SampleCmpLevel(s, position, reference, __detail(position, dx, dy), offset);
+    }
+    T SampleLevelZero(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return SampleLevel(s, position, 0, offset); }
+
+    T SampleLevel(SamplerState s, vector<float, P> position, float level, vector<int, O> offset, out uint status) { return __mapped(SampleLevel(s, position, level, offset), status); }
+    T SampleLevelZero(SamplerState s, vector<float, P> position, vector<int, O> offset, out uint status) { return __mapped(SampleLevelZero(s, position, offset), status); }
+    T SampleGrad(SamplerState s, vector<float, P> position, vector<float, O> dx, vector<float, O> dy, vector<int, O> offset, float least, out uint status) { return __mapped(SampleGrad(s, position, dx, dy, offset, least), status); }
+    float SampleCmpLevel(SamplerComparisonState s, vector<float, P> position, float reference, float level, vector<int, O> offset, out uint status) { return __mapped(SampleCmpLevel(s, position, reference, level, offset), status); }
+    float SampleCmpLevelZero(SamplerComparisonState s, vector<float, P> position, float reference, vector<int, O> offset, out uint status) { return __mapped(SampleCmpLevelZero(s, position, reference, offset), status); }
+    float SampleCmpGrad(SamplerComparisonState s, vector<float, P> position, float reference, vector<float, O> dx, vector<float, O> dy, vector<int, O> offset, out uint status) { return __mapped(SampleCmpGrad(s, position, reference, dx, dy, offset), status); }
 
     [__unsupported("'Sample', which needs a pixel shader's derivatives (use 'SampleLevel'),")]
     T Sample(SamplerState s, vector<float, P> position, vector<int, O> offset = 0, float least = 0);
@@ -177,119 +209,4 @@ extension<T, let D : int, let A : bool, let P : int, let O : int> __Texture<T, D
     [__unsupported] float SampleCmp(SamplerComparisonState s, vector<float, P> position, float reference, vector<int, O> offset = 0);
     [__unsupported] float CalculateLevelOfDetail(SamplerState s, vector<float, O> position);
     [__unsupported] float CalculateLevelOfDetailUnclamped(SamplerState s, vector<float, O> position);
-}
-
-// S is the texel's scalar.
-interface __Gathers<S, let P : int, let O : int>
-{
-    vector<S, 4> __gather(SamplerState s, vector<float, P> position, vector<int, O> offset, uint component)
-    {
-        return __texture_gather<vector<S, 4>>(this, s, position, offset, component);
-    }
-    // With an offset for each result, each is the texel at (0, 0) of its own four.
-    vector<S, 4> __gather(SamplerState s, vector<float, P> position, vector<int, O> offsets[4], uint component)
-    {
-        vector<S, 4> result;
-        [ForceUnroll] for (int i = 0; i < 4; ++i) result[i] = __gather(s, position, offsets[i], component).w;
-        return result;
-    }
-    vector<S, 4> Gather(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return __gather(s, position, offset, 0); }
-    vector<S, 4> Gather(SamplerState s, vector<float, P> position, vector<int, O> a, vector<int, O> b, vector<int, O> c, vector<int, O> d)
-    {
-        vector<int, O> offsets[4] = { a, b, c, d };
-        return __gather(s, position, offsets, 0);
-    }
-    vector<S, 4> GatherRed(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return __gather(s, position, offset, 0); }
-    vector<S, 4> GatherRed(SamplerState s, vector<float, P> position, vector<int, O> a, vector<int, O> b, vector<int, O> c, vector<int, O> d)
-    {
-        vector<int, O> offsets[4] = { a, b, c, d };
-        return __gather(s, position, offsets, 0);
-    }
-    vector<S, 4> GatherGreen(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return __gather(s, position, offset, 1); }
-    vector<S, 4> GatherGreen(SamplerState s, vector<float, P> position, vector<int, O> a, vector<int, O> b, vector<int, O> c, vector<int, O> d)
-    {
-        vector<int, O> offsets[4] = { a, b, c, d };
-        return __gather(s, position, offsets, 1);
-    }
-    vector<S, 4> GatherBlue(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return __gather(s, position, offset, 2); }
-    vector<S, 4> GatherBlue(SamplerState s, vector<float, P> position, vector<int, O> a, vector<int, O> b, vector<int, O> c, vector<int, O> d)
-    {
-        vector<int, O> offsets[4] = { a, b, c, d };
-        return __gather(s, position, offsets, 2);
-    }
-    vector<S, 4> GatherAlpha(SamplerState s, vector<float, P> position, vector<int, O> offset = 0) { return __gather(s, position, offset, 3); }
-    vector<S, 4> GatherAlpha(SamplerState s, vector<float, P> position, vector<int, O> a, vector<int, O> b, vector<int, O> c, vector<int, O> d)
-    {
-        vector<int, O> offsets[4] = { a, b, c, d };
-        return __gather(s, position, offsets, 3);
-    }
-    float4 GatherCmp(SamplerComparisonState s, vector<float, P> position, float reference, vector<int, O> offset = 0)
-    {
-        return __texture_gather_compare(this, s, position, offset, reference);
-    }
-    float4 GatherCmpRed(SamplerComparisonState s, vector<float, P> position, float reference, vector<int, O> offset = 0)
-    {
-        return GatherCmp(s, position, reference, offset);
-    }
-}
-
-extension<S : __BuiltinArithmeticType, let A : bool, let P : int> __Texture<S, 2, A, false, P, 2> : __Gathers<S, P, 2> {}
-extension<S, let N : int, let A : bool, let P : int> __Texture<vector<S, N>, 2, A, false, P, 2> : __Gathers<S, P, 2> {}
-extension<S : __BuiltinArithmeticType, let A : bool, let P : int> __Texture<S, 4, A, false, P, 3> : __Gathers<S, P, 3> {}
-extension<S, let N : int, let A : bool, let P : int> __Texture<vector<S, N>, 4, A, false, P, 3> : __Gathers<S, P, 3> {}
-
-// A texture and a sampler in one binding.
-struct __Combined<T, let D : int, let A : bool, let P : int, let O : int>
-{
-    [__unnamed] __Texture<T, D, A, false, P, O> texture;
-    [__same_binding] SamplerState sampler;
-
-    uint3 __extent(uint level) { return texture.__extent(level); }
-    uint __levels() { return texture.__levels(); }
-    T SampleLevel(vector<float, P> position, float level, vector<int, O> offset = 0) { return texture.SampleLevel(sampler, position, level, offset); }
-    T SampleGrad(vector<float, P> position, vector<float, O> dx, vector<float, O> dy, vector<int, O> offset = 0)
-    {
-        return texture.SampleGrad(sampler, position, dx, dy, offset);
-    }
-    [__unsupported("'Sample', which needs a pixel shader's derivatives (use 'SampleLevel'),")]
-    T Sample(vector<float, P> position, vector<int, O> offset = 0);
-    [__unsupported] T SampleBias(vector<float, P> position, float bias, vector<int, O> offset = 0);
-}
-
-typealias Sampler1D<T = float4> = __Combined<T, 1, false, 1, 1>;
-typealias Sampler1DArray<T = float4> = __Combined<T, 1, true, 2, 1>;
-typealias Sampler2D<T = float4> = __Combined<T, 2, false, 2, 2>;
-typealias Sampler2DArray<T = float4> = __Combined<T, 2, true, 3, 2>;
-typealias Sampler3D<T = float4> = __Combined<T, 3, false, 3, 3>;
-typealias SamplerCube<T = float4> = __Combined<T, 4, false, 3, 3>;
-typealias SamplerCubeArray<T = float4> = __Combined<T, 4, true, 4, 3>;
-extension<T> __Combined<T, 1, false, 1, 1> : __Sized1 {}
-extension<T> __Combined<T, 1, true, 2, 1> : __Sized2 {}
-extension<T> __Combined<T, 2, false, 2, 2> : __Sized2 {}
-extension<T> __Combined<T, 2, true, 3, 2> : __Sized3 {}
-extension<T> __Combined<T, 3, false, 3, 3> : __Sized3 {}
-extension<T> __Combined<T, 4, false, 3, 3> : __Sized2 {}
-extension<T> __Combined<T, 4, true, 4, 3> : __Sized3 {}
-
-extension<T, let A : bool, let P : int> __Combined<T, 2, A, P, 2>
-{
-    T Load(vector<int, P + 1> place, int2 offset = 0) { return texture.Load(place, offset); }
-    __subscript(vector<uint, P> position) -> T { get { return texture[position]; } }
-}
-
-extension<S, let N : int, let A : bool, let P : int> __Combined<vector<S, N>, 2, A, P, 2>
-{
-    vector<S, 4> Gather(vector<float, P> position, int2 offset = 0) { return texture.Gather(sampler, position, offset); }
-    vector<S, 4> GatherRed(vector<float, P> position, int2 offset = 0) { return texture.GatherRed(sampler, position, offset); }
-    vector<S, 4> GatherGreen(vector<float, P> position, int2 offset = 0) { return texture.GatherGreen(sampler, position, offset); }
-    vector<S, 4> GatherBlue(vector<float, P> position, int2 offset = 0) { return texture.GatherBlue(sampler, position, offset); }
-    vector<S, 4> GatherAlpha(vector<float, P> position, int2 offset = 0) { return texture.GatherAlpha(sampler, position, offset); }
-}
-
-[__builtin("opaque")]
-struct Texture2DMS<T = float4, let Samples : int = 0>
-{
-    [__unsupported("a multisampled texture")] T Load(int2 position, int sample, int2 offset = 0);
-    [__unsupported("a multisampled texture")] void GetDimensions<U>(out U width, out U height, out U samples);
-    __subscript(uint2 position) -> T { [__unsupported("a multisampled texture")] get; }
 }

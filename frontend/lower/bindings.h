@@ -5,22 +5,29 @@
 #include <span>
 #include <vector>
 
-#include "frontend/lower/binding_shift.h"
+#include "frontend/lower/parameter_options.h"
 #include "ir/module.h"
 
 namespace argot::frontend {
 
-// A run of consecutive bindings, and what the source says of where it goes.
+// The bindings that one declaration needs, and what the source says of where they go.
 struct Claim {
-  std::vector<ir::GlobalId> slots;  // One that names no global only holds its place.
-  std::optional<uint32_t> set;
-  std::optional<uint32_t> binding;
+  struct Slot {
+    ir::GlobalId global = {};  // Without one, it only holds its place.
+    char register_class = 0;
+  };
+
+  std::vector<Slot> slots = {};  // Consecutive bindings.
+  std::optional<uint32_t> set = {};
+  std::optional<uint32_t> binding = {};
   char register_class = 0;  // If `binding` is a register's number.
-  bool owns_set = false;    // A parameter block.
+
+  std::vector<std::vector<Slot>> blocks = {};  // Consecutive sets: one for each parameter block.
+  std::optional<uint32_t> first_block_set = {};
 };
 
-// Gives each global a set and a binding as slangc does: explicit ones first, the rest to the first
-// gap that fits in the default set, and each parameter block to the next free set.
+// Gives each global a set and a binding as slangc does: explicit ones first, then the rest, each
+// run in the first gap that fits it. A class with a shift is counted apart, from that shift.
 void Bind(std::span<const Claim> claims, std::span<const BindingShift> shifts, ir::Module& module);
 
 }  // namespace argot::frontend

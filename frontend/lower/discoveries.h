@@ -37,6 +37,8 @@ struct Discoveries {
   absl::flat_hash_map<Type, Conformers> conformers;
   // Locals and reference parameters that a pointer points into.
   absl::flat_hash_set<const Decl*> addressed;
+  // Types of RWStructuredBuffer whose counter is used.
+  absl::flat_hash_set<Type> counted;
   // Whether an ordinary pointer may point to a variable, and not only to device memory.
   bool mixes_addresses = false;
   bool has_grown = false;

@@ -22,7 +22,7 @@ struct Place {
   enum class Kind : uint8_t {
     kValue,      // `value`
     kPointer,    // `value`
-    kParameter,  // `parameter`, a struct with resources in it
+    kParameter,  // `parameter`, with resources in it, in arrays at the indices `operands`
     kRaw,        // In the raw buffer `base`, at the byte offset `value`.
     kMarked,     // At the address `value`, which is that of one of the AddressedVariables.
     kAnywhere,   // The same, or in device memory.
@@ -120,7 +120,9 @@ class FunctionLowering {
   Place Snapshot(const Place& place) {
     return place.kind == Place::Kind::kParameter ? place : Of(Load(place), place.type);
   }
-  Place FromParameter(const Parameter& parameter);
+  Place FromParameter(const Parameter& parameter, std::span<const Place> indices = {});
+  Value LoadParameter(const Place& place);
+  Value ElementsOf(Value buffer);
   Place Part(const Place& whole, uint32_t index, Type type);
   Place Field(const Place& whole, const Decl& field, Type type);
   Place Element(const Place& whole, Value index, Type type);
@@ -138,14 +140,14 @@ class FunctionLowering {
   void Store(const Place& place, Value value);
   Value LoadBits(const Place& place);
   Value MergeBits(Value group, Value value, uint32_t shift, uint32_t width);
-  Value LoadRaw(Value buffer, Value offset, ir::TypeId type);
-  void StoreRaw(Value buffer, Value offset, Value value);
+  Value RawPointer(const Place& place);
   Value PointerTo(const Place& place);
 
   // pointers.cc
   ir::AddressSpace SpaceOf(Value pointer) const { return module_.types[b_.TypeOf(pointer)].space; }
   Place AtAddress(Value address, Type type, bool may_be_device);
   Place InDevice(Value address, Type type);
+  Place LaidOutPointee(const Place& pointer, Value index, Type type);
   Place Pointee(const Place& whole, Value index, Type type);
   Value ByAddress(const Place& place, ir::TypeId result, absl::FunctionRef<Value()> marked,
                   absl::FunctionRef<Value(const Place&)> in_device);

@@ -47,6 +47,11 @@ Place FunctionLowering::Intrinsic(Decl& callee, Args args, const Places& given, 
       return Refuse(type, "the length of this array is not known here");
     return done(module_.Integer(Ir(type), inputs[0].type->args[1]->value));
   }
+  if (name == "counter") {
+    discoveries_.has_grown |= discoveries_.counted.insert(inputs[0].type).second;
+    const Value buffer = Load(inputs[0]);
+    return done(ElementsOf(buffer) == buffer ? Value() : b_.Extract(buffer, 1));
+  }
   if (name == "raw") {
     Place raw = Inside(Place::Kind::kRaw, type, Snapshot(inputs[0]));
     raw.value = Load(inputs[1]);
@@ -79,6 +84,7 @@ ir::Value FunctionLowering::Opcode(Op op, const Decl& callee, const Places& inpu
   ir::Values operands;
   for (const Place& input : std::span(inputs).subspan(is_atomic ? 1 : 0))
     operands.push_back(Load(input));
+  if (op == Op::kBufferLength || op == Op::kBufferStride) operands[0] = ElementsOf(operands[0]);
   if (is_atomic) {
     // One more operand than the opcode takes is the order.
     if (std::ssize(operands) == ir::Info(op).operands) {

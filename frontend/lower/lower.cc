@@ -21,8 +21,9 @@ bool HasSystemValue(Checker& checker, Decl& variable, Args args) {
          });
 }
 
-void ReadSizes(Checker& checker, const EntryRequest& request, ir::EntryPoint& entry,
-               Diagnostics& diagnostics) {
+void ReadSizes(Program& program, const EntryRequest& request, ir::EntryPoint& entry) {
+  Checker& checker = program.checker();
+  Diagnostics& diagnostics = program.diagnostics();
   constexpr int64_t kMaxSize = 1 << 16;
   for (const Attribute& attribute : request.function->attributes) {
     const bool is_group = absl::EqualsIgnoreCase(attribute.name, "numthreads");
@@ -30,6 +31,13 @@ void ReadSizes(Checker& checker, const EntryRequest& request, ir::EntryPoint& en
     for (size_t i = 0; i < attribute.arguments.size() && (is_group || i == 0); ++i) {
       const Term* size = checker.Substitute(
           checker.AttributeConstant(*request.function, *attribute.arguments[i]), request.args);
+      const Decl* constant =
+          checker.SpecializationConstantIn(*request.function, *attribute.arguments[i]);
+      if (constant != nullptr && is_group) {
+        entry.group_size_ids[i] = program.parameters().IdOf(*constant);
+        if (const std::optional<int64_t> given = program.parameters().GivenValue(*constant))
+          size = checker.terms().Constant(*given);
+      }
       if (size->value < 1 || size->value > kMaxSize) {
         diagnostics.Error(attribute.arguments[i]->loc, "this size must be from 1 to $0, not $1",
                           kMaxSize, checker.Describe(size));
@@ -41,7 +49,7 @@ void ReadSizes(Checker& checker, const EntryRequest& request, ir::EntryPoint& en
 
 void LowerRound(Program& program, const LowerRequest& request) {
   ir::Module& module = program.module();
-  program.parameters().AddFileScope(request.units);
+  program.parameters().AddFileScope(request.units, request.parameters);
   std::vector<ir::FunctionId> bodies;
   for (const EntryRequest& entry : request.entry_points) {
     Decl& decl = *entry.function;
@@ -58,13 +66,13 @@ void LowerRound(Program& program, const LowerRequest& request) {
     FunctionLowering(program, body, entry.args, decl.loc).LowerEntryPoint(decl, uniforms);
     bodies.push_back(module.AddFunction(std::move(body)));
   }
-  program.parameters().AssignBindings(request.binding_shifts);
+  program.parameters().AssignBindings();
   program.Drain();
   if (program.diagnostics().has_errors() || !program.CheckCallGraph()) return;
 
   for (size_t i = 0; i < bodies.size(); ++i) {
     ir::EntryPoint entry{module[bodies[i]].name, bodies[i]};
-    ReadSizes(program.checker(), request.entry_points[i], entry, program.diagnostics());
+    ReadSizes(program, request.entry_points[i], entry);
     if (const auto initializers = program.InitializersFor(bodies[i]); !initializers.empty()) {
       ir::Function outer = module[bodies[i]].EmptyCopy();
       ir::Builder builder(module, outer);

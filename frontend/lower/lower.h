@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/check/checker.h"
-#include "frontend/lower/binding_shift.h"
+#include "frontend/lower/parameter_options.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
 
@@ -27,7 +27,7 @@ struct Conformance {
 struct LowerRequest {
   std::vector<const Unit*> units;  // In the order in which their parameters take bindings.
   std::vector<EntryRequest> entry_points;
-  std::span<const BindingShift> binding_shifts;
+  ParameterOptions parameters;
   std::vector<Conformance> conformances = {};
 };
 

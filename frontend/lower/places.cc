@@ -15,21 +15,52 @@ Place FunctionLowering::Inside(Kind kind, Type type, const Place& base) {
   return {.kind = kind, .type = type, .base = &places_.emplace_back(base)};
 }
 
-Place FunctionLowering::FromParameter(const Parameter& parameter) {
-  switch (parameter.kind) {
-    case Parameter::Kind::kResource:
-      return Of(parameter.global, parameter.type);
-    case Parameter::Kind::kParts:
-      return {.kind = Kind::kParameter, .type = parameter.type, .parameter = &parameter};
-    case Parameter::Kind::kUnsupported:
-      return Unsupported(parameter.type, absl::StrCat("a shader parameter of type '",
-                                                      checker_.Describe(parameter.type), "'"));
-    case Parameter::Kind::kData:
-      break;
+Place FunctionLowering::FromParameter(const Parameter& parameter, std::span<const Place> indices) {
+  if (parameter.kind == Parameter::Kind::kUnsupported) {
+    return Unsupported(parameter.type, absl::StrCat("a shader parameter of type '",
+                                                    checker_.Describe(parameter.type), "'"));
   }
-  Value pointer = parameter.global;
-  for (const uint32_t field : parameter.path) pointer = b_.PartPtr(pointer, field);
-  return At(pointer, parameter.type);
+  if (parameter.kind == Parameter::Kind::kParts || parameter.kind == Parameter::Kind::kArray)
+    return {.kind = Kind::kParameter,
+            .type = parameter.type,
+            .operands = indices,
+            .parameter = &parameter};
+  Value at = parameter.global;
+  for (size_t next = 0; const uint32_t step : parameter.path) {
+    if (step == Parameter::kIndex) {
+      const Value index = indices[next++].value;
+      at = module_.types[b_.TypeOf(at)].holds_resource ? b_.ExtractAt(at, index)
+                                                       : b_.ElementPtr(at, index);
+    } else {
+      at = step == Parameter::kEnter ? b_.BufferElement(at, module_.U32(0)) : b_.PartPtr(at, step);
+    }
+  }
+  return parameter.kind == Parameter::Kind::kData ? At(at, parameter.type) : Of(at, parameter.type);
+}
+
+ir::Value FunctionLowering::LoadParameter(const Place& place) {
+  const Parameter& parameter = *place.parameter;
+  if (parameter.parts.empty()) return Zero(place.type);
+  ir::Values parts;
+  if (parameter.kind == Parameter::Kind::kParts) {
+    for (const Parameter& part : parameter.parts)
+      parts.push_back(Load(FromParameter(part, place.operands)));
+    return b_.Construct(Ir(place.type), parts);
+  }
+  if (parameter.type->is_unsized_array())
+    return Unsupported(place.type, "copying an array of structs or blocks that has no length")
+        .value;
+  Place array = place;
+  array.type = parameter.type;
+  for (int64_t i = 0; i < array.type->args[1]->value; ++i)
+    parts.push_back(Load(Element(array, module_.U32(i), array.type->args[0])));
+  return b_.Construct(Ir(place.type), parts);
+}
+
+// Drops a buffer's counter, if it has one.
+ir::Value FunctionLowering::ElementsOf(Value buffer) {
+  return module_.types.kind(b_.TypeOf(buffer)) == ir::TypeKind::kStruct ? b_.Extract(buffer, 0)
+                                                                        : buffer;
 }
 
 Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
@@ -49,8 +80,9 @@ Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
             Advance(b_, whole.value, has_parts ? module_.types.PartOffset(id, index) : 0)};
   }
   if (whole.kind == Kind::kParameter) {
-    Place part = whole.parameter->parts.empty() ? Of(Zero(type), type)
-                                                : FromParameter(whole.parameter->parts[index]);
+    Place part = whole.parameter->parts.empty()
+                     ? Of(Zero(type), type)
+                     : FromParameter(whole.parameter->parts[index], whole.operands);
     part.type = type;
     return part;
   }
@@ -72,11 +104,18 @@ Place FunctionLowering::Field(const Place& whole, const Decl& field, Type type) 
 }
 
 Place FunctionLowering::Element(const Place& whole, Value index, Type type) {
+  if (whole.kind == Kind::kParameter && whole.parameter->kind == Parameter::Kind::kArray) {
+    Places& indices = operand_lists_.emplace_back(whole.operands.begin(), whole.operands.end());
+    indices.push_back(Of(index, nullptr));
+    Place element = FromParameter(whole.parameter->parts[0], indices);
+    element.type = type;
+    return element;
+  }
   if (whole.type->args[1]->value == 0 || whole.kind == Kind::kParameter) return Temporary(type);
   if (whole.kind == Kind::kValue) return Of(b_.ExtractAt(whole.value, index), type);
   if (whole.kind == Kind::kPointer) {
     // A constant past the end is dead code in a generic, or the program's own mistake.
-    const auto known = module_.AsInteger(index);
+    const auto known = whole.type->is_unsized_array() ? std::nullopt : module_.AsInteger(index);
     const uint64_t last = std::max<int64_t>(whole.type->args[1]->value, 1) - 1;
     return At(
         b_.ElementPtr(whole.value, known ? module_.U32(std::min<uint64_t>(*known, last)) : index),
@@ -97,11 +136,13 @@ Place FunctionLowering::Index(const Node& node) {
   Locate(node);
   if (whole.type->Is(Builtin::kBuffer)) {
     const bool is_wide = module_.types[b_.TypeOf(index)].size == 8;
-    return At(b_.BufferElement(whole.value, b_.Convert(is_wide ? ir::kU64 : ir::kU32, index)),
-              type);
+    return At(
+        b_.BufferElement(ElementsOf(Load(whole)), b_.Convert(is_wide ? ir::kU64 : ir::kU32, index)),
+        type);
   }
-  return is_handle || whole.type->is_unsized_array() ? Pointee(whole, index, type)
-                                                     : Element(whole, index, type);
+  const bool is_open_memory = whole.type->is_unsized_array() && whole.kind != Kind::kParameter &&
+                              !module_.types[Ir(whole.type)].unbounded;
+  return is_handle || is_open_memory ? Pointee(whole, index, type) : Element(whole, index, type);
 }
 
 // One index of a swizzle.
@@ -192,7 +233,7 @@ ir::Value FunctionLowering::Load(const Place& place) {
           [&] { return program_.addressed().Load(b_, place.value, Ir(place.type)); },
           [&](const Place& in_device) { return Load(in_device); });
     case Kind::kRaw:
-      return LoadRaw(place.base->value, place.value, Ir(place.type));
+      return b_.Load(RawPointer(place));
     case Kind::kPart:
       return Part(Snapshot(*place.base), place.index, place.type).value;
     case Kind::kElement:
@@ -201,12 +242,8 @@ ir::Value FunctionLowering::Load(const Place& place) {
       return LoadBits(place);
     case Kind::kView:
       return Load(*place.base, place.type);
-    case Kind::kParameter: {
-      ir::Values parts;
-      for (const Parameter& part : place.parameter->parts)
-        parts.push_back(Load(FromParameter(part)));
-      return parts.empty() ? Zero(place.type) : b_.Construct(Ir(place.type), parts);
-    }
+    case Kind::kParameter:
+      return LoadParameter(place);
     case Kind::kSwizzle: {
       const Place whole = Snapshot(*place.base);
       ir::Values parts;
@@ -245,7 +282,7 @@ void FunctionLowering::Store(const Place& place, Value value) {
           });
       return;
     case Kind::kRaw:
-      return StoreRaw(place.base->value, place.value, value);
+      return b_.Store(RawPointer(place), value);
     case Kind::kPart:
       return Store(*place.base, b_.Insert(Load(*place.base), place.index, value));
     case Kind::kBits:
@@ -298,47 +335,11 @@ ir::Value FunctionLowering::MergeBits(Value group, Value value, uint32_t shift, 
                    b_.Binary(Op::kAnd, moved, mask));
 }
 
-namespace {
-
-ir::Value RawPointer(ir::Builder& b, ir::Value buffer, ir::Value offset, ir::TypeId type) {
-  const ir::TypeId stored =
-      b.types().ScalarOf(type) == ir::kBool ? b.types().WithScalar(type, ir::kU32) : type;
-  return b.Emit(Op::kBufferAt, b.types().Pointer(ir::AddressSpace::kStorage, stored),
-                {buffer, offset});
-}
-
-ir::Value RawOffset(ir::Builder& b, ir::Value offset, ir::TypeId type, uint32_t part) {
-  return b.Binary(
-      Op::kAdd, offset,
-      b.module().Integer(b.TypeOf(offset), static_cast<int64_t>(b.types().PartOffset(type, part))));
-}
-
-}  // namespace
-
-ir::Value FunctionLowering::LoadRaw(Value buffer, Value offset, ir::TypeId type) {
-  if (module_.types[type].holds_resource) {
-    program_.diagnostics().Error(Here(), "a buffer cannot hold a resource");
-    return module_.Zero(type);
-  }
-  if (!ir::IsAggregate(module_.types.kind(type)))
-    return b_.Convert(type, b_.Load(RawPointer(b_, buffer, offset, type)));
-  ir::Values parts(module_.types.PartCount(type));
-  for (uint32_t i = 0; i < parts.size(); ++i)
-    parts[i] = LoadRaw(buffer, RawOffset(b_, offset, type, i), module_.types.PartType(type, i));
-  return b_.Construct(type, parts);
-}
-
-void FunctionLowering::StoreRaw(Value buffer, Value offset, Value value) {
-  const ir::TypeId type = b_.TypeOf(value);
-  if (module_.types[type].holds_resource) {
-    program_.diagnostics().Error(Here(), "a buffer cannot hold a resource");
-  } else if (ir::IsAggregate(module_.types.kind(type))) {
-    for (uint32_t i = 0; i < module_.types.PartCount(type); ++i)
-      StoreRaw(buffer, RawOffset(b_, offset, type, i), b_.Extract(value, i));
-  } else {
-    const Value pointer = RawPointer(b_, buffer, offset, type);
-    b_.Store(pointer, b_.Convert(b_.PointeeOf(pointer), value));
-  }
+ir::Value FunctionLowering::RawPointer(const Place& place) {
+  const ir::TypeId type = Ir(place.type);
+  if (module_.types[type].holds_resource) throw Refusal{Here(), "a buffer cannot hold a resource"};
+  return b_.Emit(Op::kBufferAt, module_.types.Pointer(ir::AddressSpace::kStorage, type),
+                 {place.base->value, place.value});
 }
 
 // Nothing, unless the place is one piece of memory.
@@ -346,8 +347,7 @@ ir::Value FunctionLowering::PointerTo(const Place& place) {
   if (place.kind == Kind::kPointer) return place.value;
   const ir::TypeKind scalar = module_.types.ScalarKind(Ir(place.type));
   const bool is_number = ir::IsInteger(scalar) || ir::IsFloat(scalar);
-  if (place.kind == Kind::kRaw && is_number)
-    return RawPointer(b_, place.base->value, place.value, Ir(place.type));
+  if (place.kind == Kind::kRaw && is_number) return RawPointer(place);
   Decl* referrer =
       place.kind == Kind::kAccess ? FindAccessor(*place.node->decl, DeclKind::kRefGetter) : nullptr;
   return referrer != nullptr ? PointerTo(Reference(place, *referrer)) : Value();

@@ -21,6 +21,23 @@ Place FunctionLowering::InDevice(Value address, Type type) {
       type);
 }
 
+// In device memory, at a stride that only the target's layout settles.
+Place FunctionLowering::LaidOutPointee(const Place& pointer, Value index, Type type) {
+  ir::TypeTable& types = module_.types;
+  const ir::TypeId buffer = types_.BufferBehind(pointer.type, Here());
+  const Value stride =
+      b_.Convert(ir::kU64, b_.Emit(Op::kBufferStride, ir::kU32, {module_.Zero(buffer)}));
+  const Value address =
+      b_.Binary(Op::kAdd, pointer.value, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride));
+  if (types[buffer].layout == ir::Layout::kPointee) return InDevice(address, type);
+  // Only a struct can state a layout.
+  ir::Type holder = types[types.Struct("", {{.name = "value", .type = Ir(type)}})];
+  holder.layout = types[buffer].layout;
+  const ir::TypeId to_holder =
+      types.Pointer(AddressSpace::kDevice, types.Intern(std::move(holder)));
+  return At(b_.PartPtr(b_.Emit(Op::kFromAddress, to_holder, {address}), 0), type);
+}
+
 // `whole` is a pointer, or an array with no length.
 Place FunctionLowering::Pointee(const Place& whole, Value index, Type type) {
   const bool is_pointer = whole.type->Is(Builtin::kPointer);
@@ -29,6 +46,13 @@ Place FunctionLowering::Pointee(const Place& whole, Value index, Type type) {
   if (!is_pointer && !is_device && !whole.is_address())
     return Refuse(type, "the length of this array is not known here");
   types_.Expose(type);
+  if (is_pointer && !whole.type->is_group_pointer() && !module_.types[Ir(type)].holds_resource &&
+      (LayoutOf(whole.type->args[3]).layout != ir::Layout::kDefault ||
+       (!discoveries_.mixes_addresses && !ir::IsFloat(module_.types.ScalarKind(Ir(type))) &&
+        !ir::IsInteger(module_.types.ScalarKind(Ir(type))) &&
+        checker_.ExtentOf(type).value_or(Extent{}).size == module_.types[Ir(type)].size))) {
+    return LaidOutPointee(whole, index, type);
+  }
   const std::optional<Extent> extent = checker_.ExtentOf(type);
   const Value stride = module_.Integer(
       ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
@@ -108,8 +132,14 @@ bool FunctionLowering::IsInVariable(const Place& place) const {
 
 ir::Value FunctionLowering::AddressOf(const Node& node) {
   const Type type = TypeOf(node);
-  const Place place = Evaluate(*node.operands[0]);
+  Place place = Evaluate(*node.operands[0]);
   Locate(node);
+  // A pointer that states a layout keeps it.
+  if (place.kind == Kind::kPointer && LayoutOf(type->args[3]).layout != ir::Layout::kDefault &&
+      b_.IsOp(place.value, Op::kFieldPtr)) {
+    const Value whole = b_.function().operand(place.value.inst(), 0);
+    if (module_.types[b_.PointeeOf(whole)].layout != ir::Layout::kDefault) place.value = whole;
+  }
   const Value address = Address(place);
   if (!address)
     return Refuse(type,

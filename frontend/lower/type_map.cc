@@ -28,14 +28,29 @@ std::optional<uint32_t> ReadPackOffset(const Attribute* attribute) {
   return 16 * slot + 4 * component;
 }
 
+ir::MatrixOrder MatrixOrderIn(uint32_t qualifiers) {
+  if ((qualifiers & kRowMajor) != 0) return ir::MatrixOrder::kRowMajor;
+  return (qualifiers & kColumnMajor) != 0 ? ir::MatrixOrder::kColumnMajor
+                                          : ir::MatrixOrder::kDefault;
+}
+
 }  // namespace
 
-ir::MatrixOrder MatrixOrderOf(const Decl& decl) {
-  if (decl.Has(kRowMajor) || decl.FindAttribute("layout_row_major") != nullptr)
-    return ir::MatrixOrder::kRowMajor;
-  return decl.Has(kColumnMajor) || decl.FindAttribute("layout_column_major") != nullptr
-             ? ir::MatrixOrder::kColumnMajor
-             : ir::MatrixOrder::kDefault;
+StatedLayout LayoutOf(Type argument) {
+  constexpr std::pair<std::string_view, ir::Layout> kLayouts[] = {
+      {"CDataLayout", ir::Layout::kC},
+      {"ScalarDataLayout", ir::Layout::kScalar},
+      {"Std140DataLayout", ir::Layout::kStd140},
+      {"Std430DataLayout", ir::Layout::kStd430}};
+  if (!argument->Is(DeclKind::kStruct)) return {};
+  const std::string_view name = argument->decl->name->text;
+  if (name == "__RowMajor") return {LayoutOf(argument->args[0]).layout, ir::MatrixOrder::kRowMajor};
+  if (name == "__ColumnMajor")
+    return {LayoutOf(argument->args[0]).layout, ir::MatrixOrder::kColumnMajor};
+  for (const auto& [known, layout] : kLayouts) {
+    if (name == known) return {layout};
+  }
+  return {};
 }
 
 bool IsTexel(const ir::TypeTable& types, ir::TypeId id) {
@@ -107,7 +122,7 @@ ir::TypeId TypeMap::Make(Type type, SourceLoc use) {
       const int64_t count = type->is_unsized_array() ? 1 : type->args[1]->value;
       if (count < 0 || count > static_cast<int64_t>(kMaxSize))
         return Refuse(use, absl::Substitute("an array cannot have $0 elements", count));
-      return count == 0 ? Empty() : types.Array(Of(type->args[0], use), count);
+      return count == 0 ? Empty() : ArrayLike(type, Of(type->args[0], use));
     }
     case Builtin::kBuffer:
     case Builtin::kRawBuffer:
@@ -128,7 +143,35 @@ ir::TypeId TypeMap::Make(Type type, SourceLoc use) {
   return MakeStruct(type, use);
 }
 
+ir::TypeId TypeMap::ArrayLike(Type array, ir::TypeId element) {
+  ir::TypeTable& types = module_.types;
+  if (!array->is_unsized_array()) return types.Array(element, array->args[1]->value);
+  if (!types[element].holds_resource) return types.Array(element, 1);
+  ir::Type open = types[types.Array(element, resource_array_length_)];
+  open.unbounded = true;
+  return types.Intern(std::move(open));
+}
+
+ir::TypeId TypeMap::BufferBehind(Type pointer, SourceLoc use) {
+  ir::Type buffer = module_.types[module_.types.Buffer(ir::BufferKind::kStructured,
+                                                       Of(pointer->args[0], use), false)];
+  buffer.layout = LayoutOf(pointer->args[3]).layout;
+  if (buffer.layout == ir::Layout::kDefault) buffer.layout = ir::Layout::kPointee;
+  return module_.types.Intern(std::move(buffer));
+}
+
+std::pair<Type, Type> TypeMap::CountedParts(Type buffer) {
+  return {checker_.CoreType("__Uncounted", {buffer->args[0], buffer->args[1]}),
+          checker_.CoreType("__Uncounted", {checker_.Scalar(ir::TypeKind::kU32),
+                                            checker_.CoreType("DefaultDataLayout")})};
+}
+
 ir::TypeId TypeMap::MakeBuffer(Type type, SourceLoc use) {
+  if (HasCounter(type)) {
+    const auto [elements, counter] = CountedParts(type);
+    return module_.types.Struct("", {{.name = "elements", .type = Of(elements, use)},
+                                     {.name = "counter", .type = Of(counter, use)}});
+  }
   const bool is_writable = type->decl->FindAttribute("__writable") != nullptr;
   if (type->Is(Builtin::kRawBuffer))
     return module_.types.Buffer(ir::BufferKind::kRaw, ir::kU32, is_writable);
@@ -137,8 +180,12 @@ ir::TypeId TypeMap::MakeBuffer(Type type, SourceLoc use) {
     element = Refuse(use, "a buffer cannot hold a resource");
   const bool is_typed = type->decl->FindAttribute("__typed") != nullptr &&
                         ir::IsScalar(module_.types.ScalarKind(element));
-  return module_.types.Buffer(is_typed ? ir::BufferKind::kTyped : ir::BufferKind::kStructured,
-                              element, is_writable);
+  const StatedLayout stated = type->args.size() > 1 ? LayoutOf(type->args[1]) : StatedLayout{};
+  ir::Type buffer = module_.types[module_.types.Buffer(
+      is_typed ? ir::BufferKind::kTyped : ir::BufferKind::kStructured, element, is_writable,
+      stated.order)];
+  buffer.layout = stated.layout;
+  return module_.types.Intern(std::move(buffer));
 }
 
 ir::TypeId TypeMap::MakeTexture(Type type, SourceLoc use) {
@@ -167,7 +214,7 @@ const std::vector<Type>& TypeMap::PartsOf(Type type) {
 
 ir::Field TypeMap::DescribeVariable(Decl& variable, Type type) {
   ir::Field field{.name = variable.name != nullptr ? variable.name->text : "", .type = {}};
-  field.order = MatrixOrderOf(variable);
+  field.order = MatrixOrderIn(checker_.QualifiersOf(variable));
   field.pinned_offset = ReadPackOffset(variable.FindAttribute("packoffset"));
   if (const Attribute* offset = variable.FindAttribute("vk_offset");
       offset != nullptr && !offset->arguments.empty()) {
@@ -178,7 +225,9 @@ ir::Field TypeMap::DescribeVariable(Decl& variable, Type type) {
   const Type pointee = field.is_address ? type->args[0] : nullptr;
   if (pointee != nullptr && !pointee->Is(Builtin::kVoid) && checker_.ExtentOf(pointee) &&
       (depth_ == 0 || checker_.ShapeOf(pointee))) {
-    field.pointee = Of(pointee, variable.loc);
+    field.pointee = LayoutOf(type->args[3]).layout == ir::Layout::kDefault
+                        ? Of(pointee, variable.loc)
+                        : BufferBehind(type, variable.loc);
   }
   return field;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -45,6 +46,15 @@ class TypeMap {
   ir::Field DescribePart(Type type, uint32_t index);
   ir::Field DescribeVariable(Decl& variable, Type type);
 
+  void set_resource_array_length(uint32_t length) { resource_array_length_ = length; }
+  // An array of `element` with the length of `array`.
+  ir::TypeId ArrayLike(Type array, ir::TypeId element);
+  // A buffer whose elements lie as those that `pointer` points to do.
+  ir::TypeId BufferBehind(Type pointer, SourceLoc use);
+  // A buffer whose counter is used is a pair of buffers, of its elements and of that counter.
+  bool HasCounter(Type buffer) const { return discoveries_.counted.contains(buffer); }
+  std::pair<Type, Type> CountedParts(Type buffer);
+
   const Union& UnionOf(Type dynamic, SourceLoc use);
   // Null, and a new round, if `member` was not known to be one.
   const Union* Admit(Type dynamic, Type member, SourceLoc use);
@@ -69,10 +79,17 @@ class TypeMap {
   absl::flat_hash_map<Type, const std::vector<Type>*> parts_;
   absl::flat_hash_map<Type, Union*> unions_;
   Arena arena_;
+  uint32_t resource_array_length_ = 1;
   int depth_ = 0;
 };
 
-ir::MatrixOrder MatrixOrderOf(const Decl& decl);
+// What the last argument of a buffer, block or pointer asks for.
+struct StatedLayout {
+  ir::Layout layout = ir::Layout::kDefault;
+  ir::MatrixOrder order = ir::MatrixOrder::kDefault;
+};
+StatedLayout LayoutOf(Type argument);
+
 bool IsTexel(const ir::TypeTable& types, ir::TypeId id);
 
 }  // namespace argot::frontend

@@ -51,7 +51,7 @@ struct Expr {
   Name name = nullptr;  // A string's bytes too.
   std::span<Expr*> operands = {};
   union {
-    uint64_t bits = 0;
+    uint64_t bits = 0;  // For a named type, the Modifiers before it that say how it is stored.
     Decl* decl;
   };
 };
@@ -150,6 +150,8 @@ enum Modifier : uint32_t {
   kNonmutating = 1 << 25,
   kByReference = 1 << 26,  // A method that sees its object in place, without changing it.
   kBodyless = 1 << 27,     // `struct S;`
+  kUnorm = 1 << 28,
+  kSnorm = 1 << 29,
 };
 
 struct Constraint {

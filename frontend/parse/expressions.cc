@@ -23,6 +23,13 @@ bool BeginsOperand(const Token& token) {
   }
 }
 
+uint32_t QualifierOf(const Token& token) {
+  if (token.Is(Keyword::kRowMajor)) return kRowMajor;
+  if (token.Is(Keyword::kColumnMajor)) return kColumnMajor;
+  if (token.text == "unorm") return kUnorm;
+  return token.text == "snorm" ? uint32_t{kSnorm} : 0;
+}
+
 bool IsPrefixOperator(Tok kind) {
   return kind == Tok::kPlus || kind == Tok::kMinus || kind == Tok::kBang || kind == Tok::kTilde ||
          kind == Tok::kStar || kind == Tok::kAmp || kind == Tok::kIncrement ||
@@ -367,8 +374,10 @@ Expr* Parser::ParseFunctype() {
 
 Expr* Parser::ParseType() {
   Nested nested(*this);
-  while (AtModifier(at_) && !Peek().Is(Keyword::kUnsigned)) Next();
+  uint32_t qualifiers = 0;
+  while (AtModifier(at_) && !Peek().Is(Keyword::kUnsigned)) qualifiers |= QualifierOf(Next());
   Expr* type = ParseSimpleType();
+  if (type->kind == ExprKind::kName || type->kind == ExprKind::kApply) type->bits = qualifiers;
   for (;; nested.Deepen()) {
     const SourceLoc loc = Peek().loc;
     if (Accept(Tok::kStar)) {

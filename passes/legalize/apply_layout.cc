@@ -17,6 +17,7 @@ using ir::ConstantId;
 using ir::Function;
 using ir::FunctionId;
 using ir::InstId;
+using ir::Layout;
 using ir::MatrixOrder;
 using ir::Op;
 using ir::TypeId;
@@ -48,7 +49,7 @@ class ModuleLayout {
         types_(module.types),
         options_(options),
         diagnostics_(diagnostics),
-        layout_(module.types),
+        layout_(module.types, RulesFor(AddressSpace::kDevice)),
         mapped_(module.types.size()) {}
 
   void Run();
@@ -60,6 +61,9 @@ class ModuleLayout {
   // The version of `callee` that takes `signature`.
   FunctionId Instance(FunctionId callee, const Signature& signature);
   uint64_t AccessCount(TypeId type);
+  // How a value of this type lies in a raw buffer.
+  TypeId RawType(TypeId type);
+  const LayoutOptions& options() const { return options_; }
   Diagnostics& diagnostics() const { return diagnostics_; }
 
  private:
@@ -123,6 +127,8 @@ class LayoutRewriter final : public ir::Rewriter {
         return module().U32(types()[builder().TypeOf(MapOperand(old, 0))].stride);
       case Op::kBufferElement:
         return builder().BufferElement(MapOperand(old, 0), MapOperand(old, 1));
+      case Op::kBufferAt:
+        return RewriteBufferAt(old);
       case Op::kCall:
         return RewriteCall(old);
       case Op::kExtract: {
@@ -145,7 +151,7 @@ class LayoutRewriter final : public ir::Rewriter {
     const ir::Inst& inst = source()[old];
     switch (inst.op) {
       case Op::kFieldPtr:
-        return builder().PartPtr(place.pointer, inst.imm);
+        return FieldPtr(place.pointer, inst.imm);
       case Op::kElementPtr: {
         const Place element = Element(place, MapOperand(old, 1));
         if (element.row) rows_[old] = element.row;
@@ -166,6 +172,49 @@ class LayoutRewriter final : public ir::Rewriter {
         }
         return builder().Emit(Op::kToAddress, ir::kU64, {place.pointer});
     }
+  }
+
+  Value BufferAt(Value buffer, Value offset, TypeId type) {
+    return builder().Emit(Op::kBufferAt, types().Pointer(AddressSpace::kStorage, type),
+                          {buffer, offset});
+  }
+
+  Value RewriteBufferAt(InstId old) {
+    const TypeId type = layout_.RawType(types()[source()[old].type].element);
+    Value offset = MapOperand(old, 1);
+    if (ir::IsAggregate(types().kind(type)) && builder().TypeOf(offset) == ir::kU32 &&
+        !layout_.options().unchecked) {
+      const uint64_t room = ir::AlignUp(types()[type].size + 1, sizeof(uint64_t));
+      offset = builder().Binary(Op::kMin, offset, module().U32((uint64_t{1} << 32) - room));
+    }
+    return BufferAt(MapOperand(old, 0), offset, type);
+  }
+
+  // Each part of an aggregate in a raw buffer is an access of its own, and is checked on its own.
+  bool IsRawAggregate(Value pointer) {
+    return builder().IsOp(pointer, Op::kBufferAt) &&
+           ir::IsAggregate(types().kind(builder().PointeeOf(pointer)));
+  }
+
+  Value RawPart(Value whole, Value bytes, TypeId type) {
+    const Value buffer = builder().function().operand(whole.inst(), 0);
+    const Value start = builder().function().operand(whole.inst(), 1);
+    const Value step = builder().Convert(builder().TypeOf(start), bytes);
+    return BufferAt(buffer, builder().Binary(Op::kAdd, start, step), type);
+  }
+
+  Value FieldPtr(Value whole, uint32_t index) {
+    if (!IsRawAggregate(whole)) return builder().PartPtr(whole, index);
+    const ir::Field& field = types()[builder().PointeeOf(whole)].fields[index];
+    return RawPart(whole, module().U32(field.offset), field.type);
+  }
+
+  Value ElementPtr(Value whole, Value index) {
+    if (!IsRawAggregate(whole)) return builder().ElementPtr(whole, index);
+    const ir::Type& array = types()[builder().PointeeOf(whole)];
+    const Value number = builder().Convert(ir::kU32, index);
+    return RawPart(whole, builder().Binary(Op::kMul, number, module().U32(array.stride)),
+                   array.element);
   }
 
   TypeId DevicePointee(Value old_pointer) {
@@ -208,18 +257,18 @@ class LayoutRewriter final : public ir::Rewriter {
 
   Place Element(Place whole, Value index) {
     if (whole.row) {
-      return {builder().ElementPtr(builder().ElementPtr(whole.pointer, index), whole.row)};
+      return {ElementPtr(ElementPtr(whole.pointer, index), whole.row)};
     }
     const ir::Type& type = types()[builder().PointeeOf(whole.pointer)];
     if (type.order != MatrixOrder::kColumnMajor) {
-      return {builder().ElementPtr(whole.pointer, index)};
+      return {ElementPtr(whole.pointer, index)};
     }
     const Place row = {whole.pointer, index};
     return type.count == 1 ? Element(row, module().U32(0)) : row;
   }
 
   Place Part(Place whole, TypeId type, uint32_t index) {
-    if (types().kind(type) == TypeKind::kStruct) return {builder().PartPtr(whole.pointer, index)};
+    if (types().kind(type) == TypeKind::kStruct) return {FieldPtr(whole.pointer, index)};
     return Element(whole, module().U32(index));
   }
 
@@ -308,9 +357,17 @@ class LayoutRewriter final : public ir::Rewriter {
 };
 
 LayoutRules ModuleLayout::RulesFor(AddressSpace space) const {
-  if (space == AddressSpace::kDevice) return LayoutRules::kPlainC;
-  if (!options_.vulkan) return LayoutRules::kScalar;
-  return space == AddressSpace::kUniform ? LayoutRules::kStd140 : LayoutRules::kStd430;
+  Layout layout = options_.layout;
+  if (layout == Layout::kDxUniform && space != AddressSpace::kUniform) layout = Layout::kScalar;
+  if (layout == Layout::kStd430 && space == AddressSpace::kUniform) layout = Layout::kStd140;
+  if (layout == Layout::kStd430 && space == AddressSpace::kDevice) layout = Layout::kScalar;
+  // Behind a pointer, a type keeps its `sizeof`.
+  return {layout, options_.matrix_order, space != AddressSpace::kDevice};
+}
+
+TypeId ModuleLayout::RawType(TypeId type) {
+  const Layout layout = options_.layout == Layout::kPlainC ? Layout::kPlainC : Layout::kScalar;
+  return layout_.LayOut(type, {layout, options_.matrix_order, false});
 }
 
 TypeId ModuleLayout::MapType(TypeId type) {
@@ -325,23 +382,19 @@ TypeId ModuleLayout::MapType(TypeId type) {
 TypeId ModuleLayout::ComputeType(TypeId id) {
   const ir::Type& old = types_[id];
   if (old.kind == TypeKind::kPointer) {
-    return types_.Pointer(
-        old.space, ir::IsExternal(old.space)
-                       ? layout_.LayOut(old.element, RulesFor(old.space), options_.matrix_order)
-                       : MapType(old.element));
+    return types_.Pointer(old.space, ir::IsExternal(old.space)
+                                         ? layout_.LayOut(old.element, RulesFor(old.space))
+                                         : MapType(old.element));
   }
   if (!old.holds_resource) return id;
-  ir::Type type = old;
-  if (type.kind == TypeKind::kBuffer) {
-    const LayoutRules rules = type.buffer_kind == ir::BufferKind::kStructured
-                                  ? RulesFor(AddressSpace::kStorage)
-                                  : LayoutRules::kScalar;
-    type.element = layout_.LayOut(
-        old.element, rules, old.order == MatrixOrder::kDefault ? options_.matrix_order : old.order);
-    type.stride = layout_.Stride(type.element, rules);
-  } else if (type.kind == TypeKind::kArray) {
-    type.element = MapType(old.element);
+  if (old.kind == TypeKind::kBuffer) {
+    const bool is_block = old.buffer_kind == ir::BufferKind::kConstant;
+    LayoutRules rules = RulesFor(is_block ? AddressSpace::kUniform : AddressSpace::kStorage);
+    if (old.buffer_kind == ir::BufferKind::kTyped) rules.layout = Layout::kPlainC;
+    return layout_.LayOutBuffer(old, rules);
   }
+  ir::Type type = old;
+  if (type.kind == TypeKind::kArray) type.element = MapType(old.element);
   for (ir::Field& field : type.fields) field.type = MapType(field.type);
   return types_.Intern(std::move(type));
 }
@@ -413,10 +466,12 @@ void ModuleLayout::LayOutGlobals() {
     global.type = MapType(old);
     const bool has_new_default = global.type != old;
     if (global.kind == ir::GlobalKind::kPushConstants) {
-      global.type =
-          types_.Pointer(AddressSpace::kUniform,
-                         layout_.LayOut(types_[old].element, RulesFor(AddressSpace::kStorage),
-                                        options_.matrix_order));
+      // Vulkan's defaults treat them as a buffer, and Direct3D's as a block.
+      const bool is_block = options_.layout == Layout::kDxUniform;
+      global.type = types_.Pointer(
+          AddressSpace::kUniform,
+          layout_.LayOut(types_[old].element,
+                         RulesFor(is_block ? AddressSpace::kUniform : AddressSpace::kStorage)));
     }
     if (global.initializer) global.initializer = MapConstant(global.initializer);
     is_global_affected_.Add(has_new_default || global.type != old);

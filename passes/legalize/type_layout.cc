@@ -7,67 +7,100 @@
 namespace argot::passes {
 namespace {
 
+using ir::Layout;
 using ir::MatrixOrder;
 using ir::TypeId;
 using ir::TypeKind;
 
-uint32_t LeastAggregateAlignment(LayoutRules rules) {
-  return rules == LayoutRules::kStd140 ? 16 : 1;
+constexpr uint32_t kRegisterBytes = 16;
+
+uint32_t LeastAggregateAlignment(Layout layout) {
+  return layout == Layout::kStd140 || layout == Layout::kDxUniform ? kRegisterBytes : 1;
 }
+
+bool PadsTails(Layout layout) { return layout != Layout::kScalar && layout != Layout::kDxUniform; }
 
 }  // namespace
 
-TypeId TypeLayout::LayOut(TypeId type, LayoutRules rules, MatrixOrder order) {
+TypeId TypeLayout::LayOut(TypeId type, LayoutRules rules) {
   if (!ir::IsAggregate(types_.kind(type))) {
-    return types_.ScalarOf(type) == ir::kBool ? types_.WithScalar(type, ir::kU32) : type;
+    if (types_.ScalarOf(type) != ir::kBool) return type;
+    return types_.WithScalar(type, rules.layout == Layout::kC ? ir::kU8 : ir::kU32);
   }
-  const std::tuple key(type, rules, order);
+  const std::pair key(type, rules);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   const TypeId result = types_.kind(type) == TypeKind::kArray
-                            ? LayOutArray(types_[type], rules, order)
-                            : LayOutStruct(types_[type], rules, order);
+                            ? LayOutArray(types_[type], rules)
+                            : LayOutStruct(types_[type], AsStatedBy(types_[type], rules));
   known_.emplace(key, result);
   return result;
 }
 
-uint32_t TypeLayout::Alignment(TypeId type, LayoutRules rules) const {
-  const bool aligns_vectors = rules == LayoutRules::kStd430 || rules == LayoutRules::kStd140;
+TypeId TypeLayout::LayOutBuffer(ir::Type buffer, LayoutRules rules) {
+  rules = AsStatedBy(buffer, rules);
+  buffer.element = LayOut(buffer.element, rules);
+  buffer.stride = Stride(buffer.element, rules.layout);
+  return types_.Intern(std::move(buffer));
+}
+
+LayoutRules TypeLayout::AsStatedBy(const ir::Type& type, LayoutRules rules) const {
+  if (type.layout == Layout::kPointee) return pointee_;
+  if (type.layout != Layout::kDefault) rules.layout = type.layout;
+  if (type.order != MatrixOrder::kDefault) rules.order = type.order;
+  return rules;
+}
+
+uint32_t TypeLayout::Alignment(TypeId type, Layout layout) const {
+  const bool aligns_vectors = layout == Layout::kStd430 || layout == Layout::kStd140;
   return types_[type].align * (aligns_vectors ? std::bit_ceil(types_.Components(type)) : 1);
 }
 
-uint32_t TypeLayout::Stride(TypeId type, LayoutRules rules) const {
+uint32_t TypeLayout::Stride(TypeId type, Layout layout) const {
   return ir::AlignUp(types_[type].size,
-                     std::max(Alignment(type, rules), LeastAggregateAlignment(rules)));
+                     std::max(Alignment(type, layout), LeastAggregateAlignment(layout)));
 }
 
-TypeId TypeLayout::LayOutArray(ir::Type array, LayoutRules rules, MatrixOrder order) {
-  if (array.is_matrix && order == MatrixOrder::kColumnMajor) {
+uint64_t TypeLayout::NextOffset(uint64_t end, TypeId type, Layout layout) const {
+  const uint64_t offset = ir::AlignUp(end, Alignment(type, layout));
+  const bool straddles = offset % kRegisterBytes + types_[type].size > kRegisterBytes;
+  return layout == Layout::kDxUniform && straddles ? ir::AlignUp(offset, kRegisterBytes) : offset;
+}
+
+TypeId TypeLayout::LayOutArray(ir::Type array, LayoutRules rules) {
+  if (array.is_matrix && rules.order == MatrixOrder::kColumnMajor) {
     const uint32_t columns = types_.Components(array.element);
     array.element = types_.Vector(types_.ScalarOf(array.element), array.count);
     array.count = columns;
-    array.order = order;
+    array.order = rules.order;
   }
-  array.element = LayOut(array.element, rules, order);
-  array.stride = Stride(array.element, rules);
-  array.size = uint64_t{array.stride} * array.count;
-  array.align = std::max(Alignment(array.element, rules), LeastAggregateAlignment(rules));
+  array.element = LayOut(array.element, rules);
+  array.stride = Stride(array.element, rules.layout);
+  array.size = uint64_t{array.stride} * (array.count - 1) +
+               (PadsTails(rules.layout) ? array.stride : types_[array.element].size);
+  array.align =
+      std::max(Alignment(array.element, rules.layout), LeastAggregateAlignment(rules.layout));
   return types_.Intern(std::move(array));
 }
 
-TypeId TypeLayout::LayOutStruct(ir::Type record, LayoutRules rules, MatrixOrder order) {
+TypeId TypeLayout::LayOutStruct(ir::Type record, LayoutRules rules) {
   record.size = 0;
-  record.align = LeastAggregateAlignment(rules);
+  record.align = record.fields.empty() ? 1 : LeastAggregateAlignment(rules.layout);
   for (ir::Field& field : record.fields) {
-    field.type =
-        LayOut(field.type, rules, field.order == MatrixOrder::kDefault ? order : field.order);
-    const uint32_t align = Alignment(field.type, rules);
-    field.offset = field.pinned_offset && rules != LayoutRules::kPlainC
+    LayoutRules own = rules;
+    if (field.order != MatrixOrder::kDefault) own.order = field.order;
+    field.type = LayOut(field.type, own);
+    field.offset = field.pinned_offset && rules.honours_pins
                        ? *field.pinned_offset
-                       : ir::AlignUp(record.size, align);
+                       : NextOffset(record.size, field.type, rules.layout);
+    if (field.pointee) {
+      field.pointee = types_.kind(field.pointee) == TypeKind::kBuffer
+                          ? LayOutBuffer(types_[field.pointee], pointee_)
+                          : LayOut(field.pointee, pointee_);
+    }
     record.size = std::max(record.size, field.offset + types_[field.type].size);
-    record.align = std::max(record.align, align);
+    record.align = std::max(record.align, Alignment(field.type, rules.layout));
   }
-  record.size = ir::AlignUp(record.size, record.align);
+  if (PadsTails(rules.layout)) record.size = ir::AlignUp(record.size, record.align);
   return types_.Intern(std::move(record));
 }
 

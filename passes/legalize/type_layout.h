@@ -1,39 +1,48 @@
 #pragma once
 
 #include <cstdint>
-#include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "ir/types.h"
 
 namespace argot::passes {
 
-enum class LayoutRules : uint8_t {
-  kPlainC,  // C's, whatever offsets the source pins, so that a type keeps its `sizeof`.
-  kScalar,  // C's.
-  kStd430,
-  kStd140,
+struct LayoutRules {
+  friend bool operator==(const LayoutRules&, const LayoutRules&) = default;
+  template <typename H>
+  friend H AbslHashValue(H state, const LayoutRules& rules) {
+    return H::combine(std::move(state), rules.layout, rules.order, rules.honours_pins);
+  }
+
+  ir::Layout layout;      // Neither kDefault nor kPointee.
+  ir::MatrixOrder order;  // Of the matrices whose fields state none.
+  bool honours_pins = true;
 };
 
-// Makes the types that describe a value's bytes in memory that the host sees. There a bool is a
-// u32, and a column-major matrix is an array of its columns. A type that already describes those
-// bytes is its own result.
+// Makes the types that describe a value's bytes in memory that the host sees. There a bool is an
+// integer, and a column-major matrix is an array of its columns. A type that already describes
+// those bytes is its own result.
 class TypeLayout {
  public:
-  explicit TypeLayout(ir::TypeTable& types) : types_(types) {}
+  // `pointee` is for the memory behind a pointer that states no layout.
+  TypeLayout(ir::TypeTable& types, LayoutRules pointee) : types_(types), pointee_(pointee) {}
 
-  // `order` is that of the matrices whose fields state none.
-  ir::TypeId LayOut(ir::TypeId type, LayoutRules rules, ir::MatrixOrder order);
-  // The distance between elements of an array of the laid-out `type`.
-  uint32_t Stride(ir::TypeId type, LayoutRules rules) const;
+  ir::TypeId LayOut(ir::TypeId type, LayoutRules rules);
+  // `rules` apply where the buffer's type states none.
+  ir::TypeId LayOutBuffer(ir::Type buffer, LayoutRules rules);
 
  private:
-  uint32_t Alignment(ir::TypeId type, LayoutRules rules) const;
-  ir::TypeId LayOutArray(ir::Type array, LayoutRules rules, ir::MatrixOrder order);
-  ir::TypeId LayOutStruct(ir::Type record, LayoutRules rules, ir::MatrixOrder order);
+  LayoutRules AsStatedBy(const ir::Type& type, LayoutRules rules) const;
+  uint32_t Alignment(ir::TypeId type, ir::Layout layout) const;
+  uint32_t Stride(ir::TypeId type, ir::Layout layout) const;
+  uint64_t NextOffset(uint64_t end, ir::TypeId type, ir::Layout layout) const;
+  ir::TypeId LayOutArray(ir::Type array, LayoutRules rules);
+  ir::TypeId LayOutStruct(ir::Type record, LayoutRules rules);
 
   ir::TypeTable& types_;
-  absl::flat_hash_map<std::tuple<ir::TypeId, LayoutRules, ir::MatrixOrder>, ir::TypeId> known_;
+  LayoutRules pointee_;
+  absl::flat_hash_map<std::pair<ir::TypeId, LayoutRules>, ir::TypeId> known_;
 };
 
 }  // namespace argot::passes

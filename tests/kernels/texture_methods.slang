@@ -70,7 +70,6 @@ void main()
 }
 
 //! case compare
-//! skip spirv the Vulkan device has no comparison samplers
 //! bind depths=[[0.125, 0.25], [0.5, 0.75]]
 //! bind shadow=linear,less
 //! bind out=zeros:2
@@ -96,3 +95,66 @@ float4 pixelShader(float2 position) { return colours.Sample(plain, position); }
 
 [numthreads(1, 1, 1)]
 void main() { out[0] = pixelShader(0.5); }
+
+//! case statuses_and_write_only_textures
+//! bind source=[[1, 2], [3, 4]]
+//! bind plain=nearest
+//! bind sums=[[1.5]]
+//! bind copy=zeros:1,1
+//! bind out=zeros:8
+//! expect out=[4, 2, 1, 3, 4, 3, 1.5, 1]
+//! expect sums=[3.5]
+//! expect copy=[3.5]
+Texture2D<float> source;
+SamplerState plain;
+RWTexture2D<float> sums;
+WTexture2D<float> copy;
+RWStructuredBuffer<float> out;
+
+[numthreads(1, 1, 1)]
+void main()
+{
+    uint status;
+    out[0] = source.Load(int3(0), int2(1, 1), status);
+    out[1] = source.SampleLevel(plain, float2(0.25), 0, int2(1, 0), status);
+    out[2] = source.SampleLevelZero(plain, float2(0.25));
+    out[3] = source.GatherRed(plain, float2(0.5), status).x;
+    out[4] = source.Gather(plain, float2(0.5), 0).y;
+    out[5] = source.Gather(plain, float2(0.5), int2(0, 1), 0, 0, 0, status).x;
+    out[6] = sums.InterlockedAddF32(uint2(0), 2);
+    copy.Store(uint2(0), sums.Load(int2(0), status));
+    out[7] = CheckAccessFullyMapped(status);
+}
+
+//! case shadow_samplers
+//! bind shadows[1]=[[0.125, 0.25], [0.5, 0.75]]
+//! bind shadows[1].sampler=linear,less
+//! bind depths=[[0.125, 0.25], [0.5, 0.75]]
+//! bind greater=greater
+//! bind volume=[[[1]], [[2]]]
+//! bind out=zeros:6
+//! expect out=[0.5, 1, 1, 0, 0.75, 2]
+Sampler2DShadow shadows[2];
+DepthTexture2D depths;
+SamplerComparisonState greater;
+Sampler3D<float> volume;
+RWStructuredBuffer<float> out;
+
+[numthreads(1, 1, 1)]
+void main()
+{
+    out[0] = shadows[1].SampleCmpLevelZero(float2(0.5), 0.375);
+    out[1] = shadows[1].GatherCmp(float2(0.5), 0.375).x;
+    out[2] = depths.SampleCmpGrad(greater, float2(0.25), 0.375, float2(0), float2(0));
+    out[3] = depths.GatherCmp(greater, float2(0.5), 0.375, int2(1, 1), 0, 0, 0).x;
+    out[4] = depths[uint2(1, 1)];
+    out[5] = volume.Load(int4(0, 0, 1, 0));
+}
+
+//! case multisampled
+//! error * 'Texture2DMSArray' is not supported
+Texture2DMSArray<float> samples;
+RWStructuredBuffer<float> out;
+
+[numthreads(1, 1, 1)]
+void main() { out[0] = samples.Load(int3(0), 1); }

@@ -102,3 +102,16 @@ python_test(
     env = VULKAN_TEST_ENV | {"NM": "$(rootpath @llvm//:llvm-nm)"},
     main = "install_test.py",
 )
+
+python_test(
+    name = "parameters_test",
+    data = [
+        "parameters.cases",
+        "testing.py",
+        "//backends/spirv",
+        "//tools:argot-run",
+        "//tools:argotc",
+    ],
+    env = plugin_env(["spirv"]),
+    main = "parameters_test.py",
+)

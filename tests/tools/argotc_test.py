@@ -182,7 +182,7 @@ class ArgotcTest(ToolTest):
         for name, layout, offsets, order in [
             ("vulkan", "vulkan", [0, 16, 32], "column_major"),
             ("c", "c", [0, 4, 16], "row_major"),
-            ("s", "c", [0, 4, 16], "column_major"),
+            ("s", "scalar", [0, 4, 16], "column_major"),
         ]:
             reflection = json.loads(self.read(f"{name}.json"))
             self.assertEqual((reflection["version"], reflection["layout"]), (1, layout))

@@ -78,7 +78,8 @@ void RemoveUnused(ir::Module& module, const Context& /*context*/) {
 
 template <bool kVulkan, ir::MatrixOrder kOrder = ir::MatrixOrder::kRowMajor>
 void ApplyLayout(ir::Module& module, const Context& context) {
-  passes::ApplyLayout(module, {kVulkan, kOrder}, context.diagnostics);
+  passes::ApplyLayout(module, {kVulkan ? ir::Layout::kStd430 : ir::Layout::kPlainC, kOrder},
+                      context.diagnostics);
 }
 
 void ExpandForSmallTarget(ir::Module& module, const Context& context) {

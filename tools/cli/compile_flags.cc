@@ -91,6 +91,9 @@ void CompileFlags::AddTo(CommandLine& command_line) {
   command_line.Value(
       "-wave-size", "N", "The lanes in a wave, for entry points with no [WaveSize].",
       [this](const std::string& text) { return ParseWaveSize(text, options.wave_size); });
+  command_line.Number(
+      "-resource-array-length", "The most that an array of resources with no length holds.", 1,
+      frontend::ParameterOptions::kMaxArrayLength, options.frontend.parameters.array_length);
   command_line.Switch("-matrix-layout-row-major", "Store matrices row by row.",
                       [this] { options.matrix_order = ir::MatrixOrder::kRowMajor; });
   command_line.Switch("-matrix-layout-column-major", "Store matrices column by column.",

@@ -7,6 +7,7 @@
 
 #include "backends/spirv/raise/arithmetic.h"
 #include "backends/spirv/raise/atomics.h"
+#include "backends/spirv/raise/texel_buffers.h"
 #include "backends/spirv/raise/textures.h"
 #include "backends/spirv/raise/whole_arguments.h"
 #include "ir/rewriter.h"
@@ -29,9 +30,9 @@ struct ModuleFacts {
   // For a raw buffer, the size of the narrowest scalar that is accessed, up to 4. Its length is
   // measured in those, which is exact for every check and needs no capability beyond the accesses'.
   IdVector<GlobalId, uint32_t> length_unit;
-  IdVector<GlobalId, bool> has_texel_atomics;
+  IdVector<GlobalId, TextureUses> textures;
   bool has_wave_operations = false;
-  // A constant, or else a private variable that each entry point sets.
+  // A constant, a private variable that each entry point sets, or none if it may be specialized.
   std::array<Value, 3> group_size = {};
 };
 
@@ -49,7 +50,8 @@ bool IsOp(const Function& function, Value value, Op op) {
   return value.is_inst() && function[value.inst()].op == op;
 }
 
-Value SharedGroupSize(ir::Module& module, uint32_t axis) {
+Value SharedGroupSize(ir::Module& module, uint32_t axis, const Options& options) {
+  if (module.entry_points.front().group_size_ids[axis] && !options.for_own_device) return {};
   const uint32_t size = module.entry_points.front().group_size[axis];
   const auto agrees = [&](const ir::EntryPoint& entry) { return entry.group_size[axis] == size; };
   if (std::ranges::all_of(module.entry_points, agrees)) return module.U32(size);
@@ -57,9 +59,9 @@ Value SharedGroupSize(ir::Module& module, uint32_t axis) {
                              .type = module.types.Pointer(AddressSpace::kPrivate, ir::kU32)});
 }
 
-ModuleFacts GatherFacts(ir::Module& module) {
+ModuleFacts GatherFacts(ir::Module& module, const Options& options) {
   ModuleFacts facts{IdVector<GlobalId, uint32_t>(module.globals.size(), 4),
-                    IdVector<GlobalId, bool>(module.globals.size())};
+                    IdVector<GlobalId, TextureUses>(module.globals.size())};
   for (const Function& function : module.functions) {
     ir::Walk(function, [&](InstId id) {
       const ir::Inst& inst = function[id];
@@ -68,9 +70,14 @@ ModuleFacts GatherFacts(ir::Module& module) {
         unit = std::min(unit, module.types[module.types[inst.type].element].align);
       } else if (ir::IsAtomic(inst.op) && IsOp(function, function.operand(id, 0), Op::kTexelPtr)) {
         const Value texture = function.operand(function.operand(id, 0).inst(), 0);
-        facts.has_texel_atomics[GlobalOf(function, texture)] = true;
+        facts.textures[GlobalOf(function, texture)].has_atomics = true;
+      } else if (inst.op == Op::kTextureCompare || inst.op == Op::kTextureGatherCompare) {
+        facts.textures[GlobalOf(function, function.operand(id, 0))].is_compared = true;
+      } else if (inst.op == Op::kTextureLoad || inst.op == Op::kTextureSample ||
+                 inst.op == Op::kTextureGather) {
+        facts.textures[GlobalOf(function, function.operand(id, 0))].is_read = true;
       } else if (inst.op == Op::kGroupSize && !facts.group_size[inst.imm]) {
-        facts.group_size[inst.imm] = SharedGroupSize(module, inst.imm);
+        facts.group_size[inst.imm] = SharedGroupSize(module, inst.imm, options);
       } else if (inst.op != Op::kCall && inst.op != Op::kBarrier) {
         facts.has_wave_operations |= ir::HasFlag(inst.op, ir::kConvergent);
       }
@@ -139,6 +146,7 @@ class Raiser final : public ir::Rewriter {
         return module().Zero(ir::kU64);
       case Op::kGroupSize: {
         const Value size = facts_.group_size[inst.imm];
+        if (!size) return Copy(old);
         return size.is_global() ? builder().Load(size) : size;
       }
       default:
@@ -230,7 +238,8 @@ class Raiser final : public ir::Rewriter {
   Value RaiseExtractAt(InstId old) {
     const Value whole = MapOperand(old, 0);
     const ir::Type& type = types()[builder().TypeOf(whole)];
-    const Value index = ClampedIndex(MapOperand(old, 1), type.count);
+    const Value given = MapOperand(old, 1);
+    const Value index = options_.IsUnbounded(type) ? Index(given) : ClampedIndex(given, type.count);
     if (type.holds_resource) return Handle(old, index);
     ARGOT_CHECK(type.kind == TypeKind::kVector, "an array value is indexed at run time");
     return builder().ExtractAt(whole, index);
@@ -323,6 +332,7 @@ class Raiser final : public ir::Rewriter {
   Value Length(Value old_buffer) {
     const ir::Type& type = types()[SourceType(old_buffer)];
     if (type.stride == 0) return module().U32(0);
+    if (options_.IsUniformBuffer(type)) return module().U32(1);
     const auto count = [&](TypeId element) { return CountElements(Map(old_buffer), element); };
     if (type.buffer_kind != ir::BufferKind::kRaw) return count(type.element);
     const uint32_t unit = facts_.length_unit[GlobalOf(source(), old_buffer)];
@@ -382,9 +392,10 @@ class Raiser final : public ir::Rewriter {
 
 void Raise(ir::Module& module, const Options& options, backend::Host& host) {
   PassWholeVariables(module);
-  const ModuleFacts facts = GatherFacts(module);
-  for (const GlobalId id : facts.has_texel_atomics.ids()) {
-    ChooseImageFormat(module.types, module.globals[id], facts.has_texel_atomics[id], options, host);
+  if (!options.for_own_device) UseTexelBuffers(module);
+  const ModuleFacts facts = GatherFacts(module, options);
+  for (const GlobalId id : facts.textures.ids()) {
+    ChooseImageFormat(module.types, module.globals[id], facts.textures[id], options, host);
   }
   IdVector<ir::FunctionId, const ir::EntryPoint*> entries(module.functions.size());
   for (const ir::EntryPoint& entry : module.entry_points) entries[entry.function] = &entry;

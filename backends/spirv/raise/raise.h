@@ -17,7 +17,7 @@ namespace argot::spirv {
 //  - A device pointer is a `from_address` of a scalar or a vector.
 //  - A pointer argument is a whole variable.
 //  - Texture operations are as raise/textures.h says.
-//  - `group_size` is gone.
+//  - `group_size` is gone, unless it is a specialization constant.
 void Raise(ir::Module& module, const Options& options, backend::Host& host);
 
 }  // namespace argot::spirv

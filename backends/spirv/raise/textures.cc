@@ -14,7 +14,7 @@ using ir::TypeId;
 using ir::Value;
 using ir::Values;
 
-void ChooseImageFormat(const ir::TypeTable& types, ir::Global& texture, bool has_atomics,
+void ChooseImageFormat(const ir::TypeTable& types, ir::Global& texture, TextureUses uses,
                        const Options& options, backend::Host& host) {
   const ir::Type* type = &types[texture.type];
   while (type->kind == ir::TypeKind::kArray) type = &types[type->element];
@@ -22,8 +22,17 @@ void ChooseImageFormat(const ir::TypeTable& types, ir::Global& texture, bool has
   std::string& name = texture.image_format;
   // SPIR-V has no name for bgra8.
   if (!type->writable || name == "unknown" || name == "bgra8") name.clear();
+  if (uses.is_compared && options.for_own_device) {
+    name = kDepthFormat;
+    if (uses.is_read && types.Components(type->element) > 1) {
+      host.AddError(
+          texture.loc.raw,
+          "'" + texture.name +
+              "' is both compared and read, which on Vulkan needs a texel of one component");
+    }
+  }
   if (!type->writable) return;
-  if (has_atomics || options.for_own_device) name = ExactImageFormat(types, type->element);
+  if (uses.has_atomics || options.for_own_device) name = ExactImageFormat(types, type->element);
   if (name.empty()) return;
   const ImageFormat* format = FindImageFormat(name);
   if (format == nullptr) {
@@ -113,7 +122,8 @@ Value TextureRaiser::Size(Value texture, Value level) {
 
 Value TextureRaiser::IfInRange(Value texture, Value position, Value level, TypeId type,
                                absl::FunctionRef<Value()> access) {
-  if (!options_.checked) return access();
+  // The host has checked what it took for a buffer.
+  if (!options_.checked || IsTexelBuffer(TypeOf(texture))) return access();
   const Value size = NativeSize(texture, level);
   const Value each =
       builder_.Binary(Op::kLt, CastInteger(builder_, builder_.TypeOf(size), position), size);

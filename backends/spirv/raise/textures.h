@@ -9,9 +9,15 @@
 
 namespace argot::spirv {
 
-// Sets the `image_format` of a writable texture to the one to declare, or to nothing for code that
-// takes any.
-void ChooseImageFormat(const ir::TypeTable& types, ir::Global& texture, bool has_atomics,
+struct TextureUses {
+  bool has_atomics = false;
+  bool is_compared = false;
+  bool is_read = false;  // Other than by a comparison.
+};
+
+// Sets the `image_format` of a texture to the one to declare, or to nothing for code that takes
+// any.
+void ChooseImageFormat(const ir::TypeTable& types, ir::Global& texture, TextureUses uses,
                        const Options& options, backend::Host& host);
 
 // Emits texture operations as SPIR-V has them: a texel is four 32-bit numbers, a size has only the

@@ -19,6 +19,7 @@ cc_library(
         "//backends/api:sdk",
         "//backends/spirv:common",
         "//ir",
+        "//support",
         "@spirv_headers",
         "@vulkan//:headers",
     ],

@@ -1,6 +1,7 @@
 #include "backends/spirv/vulkan/binary_summary.h"
 
 #include <cstring>
+#include <map>
 
 #include "argot/backend.hpp"
 #include "spirv/unified1/spirv.hpp"
@@ -20,6 +21,8 @@ BinarySummary::BinarySummary(std::span<const std::byte> bytes)
     : words(reinterpret_cast<const uint32_t*>(bytes.data()), bytes.size() / 4) {
   Expect(bytes.size() % 4 == 0 && words.size() >= kHeaderWords && words[0] == spv::MagicNumber);
   spirv_minor = words[1] >> 8 & 0xff;
+  std::map<uint32_t, std::pair<uint32_t, uint32_t>> places;
+  std::set<uint32_t> depth_types;  // Images, and arrays of and pointers to those.
   for (std::span<const uint32_t> rest = words.subspan(kHeaderWords); !rest.empty();) {
     const uint32_t count = rest[0] >> spv::WordCountShift;
     const uint32_t op = rest[0] & spv::OpCodeMask;
@@ -32,6 +35,14 @@ BinarySummary::BinarySummary(std::span<const std::byte> bytes)
       entry_points.emplace_back(name, strnlen(name, size_t{count - 3} * 4));
     } else if (op == spv::OpVariable && count > 3) {
       has_push_constants |= rest[3] == spv::StorageClassPushConstant;
+      if (depth_types.contains(rest[1])) depth_bindings.insert(places[rest[2]]);
+    } else if (op == spv::OpDecorate && count == 4) {
+      if (rest[2] == spv::DecorationDescriptorSet) places[rest[1]].first = rest[3];
+      if (rest[2] == spv::DecorationBinding) places[rest[1]].second = rest[3];
+    } else if (op == spv::OpTypeImage && count > 4) {
+      if (rest[4] == 1) depth_types.insert(rest[1]);
+    } else if ((op == spv::OpTypeArray || op == spv::OpTypePointer) && count == 4) {
+      if (depth_types.contains(rest[op == spv::OpTypeArray ? 2 : 3])) depth_types.insert(rest[1]);
     }
     rest = rest.subspan(count);
   }

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace argot::spirv::vulkan {
@@ -17,6 +19,8 @@ struct BinarySummary {
   uint32_t spirv_minor = 0;
   std::vector<uint32_t> capabilities;
   std::vector<std::string> entry_points;
+  std::set<std::pair<uint32_t, uint32_t>>
+      depth_bindings;  // The set and binding of each depth image.
   bool has_push_constants = false;
   bool has_byte_buffers = false;
 };

@@ -41,9 +41,10 @@ void CheckLimit(const backend::Kernel& kernel, uint64_t count, uint64_t limit,
          ", and the device allows " + std::to_string(limit));
 }
 
-Descriptors::Descriptors(const Context& context, backend::Kernel kernel, bool has_byte_buffers)
-    : context_(context), kernel_(std::move(kernel)), has_byte_buffers_(has_byte_buffers) {
-  AssignBindings();
+Descriptors::Descriptors(const Context& context, backend::Kernel kernel,
+                         const BinarySummary& binary)
+    : context_(context), kernel_(std::move(kernel)), has_byte_buffers_(binary.has_byte_buffers) {
+  AssignBindings(binary);
   CheckLimits();
   CreateLayout();
 }
@@ -53,7 +54,7 @@ uint64_t Descriptors::SlotBytes(const Parameter& block) const {
                      context_.features().limits().minUniformBufferOffsetAlignment);
 }
 
-void Descriptors::AssignBindings() {
+void Descriptors::AssignBindings(const BinarySummary& binary) {
   std::map<std::pair<uint32_t, uint32_t>, size_t> taken;
   for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
     const Parameter& parameter = kernel_.parameters[i];
@@ -61,7 +62,9 @@ void Descriptors::AssignBindings() {
       pushed_ = i;
       continue;
     }
-    Binding binding{i, DescriptorType(parameter), std::max(parameter.array_length, 1U)};
+    Binding binding{i, DescriptorType(parameter), std::max(parameter.array_length, 1U),
+                    parameter.kind == ParameterKind::kTexture &&
+                        binary.depth_bindings.contains({parameter.set, parameter.binding})};
     const auto [place, is_new] =
         taken.try_emplace({parameter.set, parameter.binding}, bindings_.size());
     if (is_new) {
@@ -150,6 +153,15 @@ VkDescriptorBufferInfo Descriptors::Describe(const Parameter& parameter,
          "device lacks");
 }
 
+void Descriptors::Prepare(const backend::Launch& launch) const {
+  for (const Binding& binding : bindings_) {
+    if (!binding.is_depth) continue;
+    for (ArgotTexture* texture : launch.textures(binding.parameter)) {
+      backend::TextureOf<Texture>(texture).MakeDepthCopy();
+    }
+  }
+}
+
 void Descriptors::Bind(const backend::Launch& launch, Batch& batch, Samplers& samplers) const {
   if (!bindings_.empty()) BindSets(launch, batch, samplers);
   if (!pushed_) return;
@@ -189,10 +201,11 @@ void Descriptors::BindSets(const backend::Launch& launch, Batch& batch, Samplers
           offset += SlotBytes(parameter);
           break;
         case ParameterKind::kTexture:
-          images[next] = {binding.sampler ? samplers.Get(*launch.samplers(*binding.sampler)[i])
-                                          : VK_NULL_HANDLE,
-                          backend::TextureOf<Texture>(launch.textures(index)[i]).view(),
-                          VK_IMAGE_LAYOUT_GENERAL};
+          images[next] = {
+              binding.sampler ? samplers.Get(*launch.samplers(*binding.sampler)[i])
+                              : VK_NULL_HANDLE,
+              backend::TextureOf<Texture>(launch.textures(index)[i]).view(binding.is_depth),
+              VK_IMAGE_LAYOUT_GENERAL};
           break;
         case ParameterKind::kSampler:
           images[next].sampler = samplers.Get(*launch.samplers(index)[i]);

@@ -69,12 +69,16 @@ void DeviceFeatures::LinkChains(const Instance& instance, VkPhysicalDevice devic
       (structs->*member).pNext = std::exchange(structs->head.pNext, &(structs->*member));
     }
   };
-  const auto link_extension = [&](const char* name, auto member) {
+  const auto enable = [&](const char* name) {
     const auto matches = [&](const auto& e) { return std::string_view(name) == e.extensionName; };
-    if (std::ranges::none_of(known, matches)) return;
+    if (std::ranges::none_of(known, matches)) return false;
     extensions_.push_back(name);
-    link(member);
+    return true;
   };
+  const auto link_extension = [&](const char* name, auto member) {
+    if (enable(name)) link(member);
+  };
+  has_unrestricted_depths_ = enable(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
   link(&Structs::v11);
   link(&Structs::v12);
   if (vulkan_minor_ >= 3) link(&Structs::v13);

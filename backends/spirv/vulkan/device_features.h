@@ -24,6 +24,7 @@ class DeviceFeatures {
   const VkPhysicalDeviceProperties& properties() const { return properties_.properties; }
   const VkPhysicalDeviceLimits& limits() const { return properties_.properties.limits; }
   uint64_t max_allocation_bytes() const { return properties11_.maxMemoryAllocationSize; }
+  bool has_unrestricted_depths() const { return has_unrestricted_depths_; }
   bool has_null_descriptors() const { return enabled_.robustness.nullDescriptor != 0; }
 
   uint32_t default_wave_size() const { return properties11_.subgroupSize; }
@@ -78,6 +79,7 @@ class DeviceFeatures {
   Structs enabled_;
   std::vector<const char*> extensions_;
   FeatureSet set_;
+  bool has_unrestricted_depths_ = false;
 };
 
 }  // namespace argot::spirv::vulkan

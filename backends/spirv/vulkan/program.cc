@@ -11,6 +11,7 @@
 #include "backends/spirv/vulkan/binary_summary.h"
 #include "backends/spirv/vulkan/descriptors.h"
 #include "backends/spirv/vulkan/memory.h"
+#include "spirv/unified1/spirv.hpp"
 
 namespace argot::spirv::vulkan {
 namespace {
@@ -25,6 +26,12 @@ void CheckCapabilities(const BinarySummary& binary, const DeviceFeatures& device
            ", and the device has only " + Options::ArchitectureName(device.vulkan_minor()));
   }
   for (const uint32_t capability : binary.capabilities) {
+    if (capability == spv::CapabilitySampledBuffer || capability == spv::CapabilityImageBuffer ||
+        capability == spv::CapabilityRuntimeDescriptorArray) {
+      Refuse(
+          "the code has texel buffers or arrays with no length, which only another Vulkan program "
+          "binds");
+    }
     const FeatureInfo* missing = nullptr;
     bool is_there = false;
     for (const FeatureInfo& info : AllFeatures()) {
@@ -78,13 +85,14 @@ class Program final : public backend::Module {
         throw backend::Error(ARGOT_STATUS_INVALID, "the code has no entry point '" + name + "'");
       }
       const Descriptors& descriptors =
-          descriptors_.emplace_back(context, std::move(kernel), binary.has_byte_buffers);
+          descriptors_.emplace_back(context, std::move(kernel), binary);
       pipelines_.push_back(CreatePipeline(descriptors, shader, name));
     }
   }
 
   void Run(backend::Host& /*host*/, const backend::Launch& launch) override {
     CheckStream(launch.stream());
+    descriptors_[launch.kernel()].Prepare(launch);
     Batch& batch = queue_.Begin();
     vk_.vkCmdBindPipeline(batch.commands(), VK_PIPELINE_BIND_POINT_COMPUTE,
                           pipelines_[launch.kernel()]);

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <string>
+#include <vector>
 
 #include "argot/ir.h"
 #include "backends/spirv/vulkan/memory.h"
 #include "ir/types.h"
+#include "support/half.h"
 
 namespace argot::spirv::vulkan {
 namespace {
@@ -66,6 +69,12 @@ void CopyTexels(const std::byte* from, size_t from_bytes, std::byte* to, size_t 
   }
 }
 
+float ReadFloat(const std::byte* bytes, bool is_half) {
+  uint32_t bits = 0;
+  std::memcpy(&bits, bytes, is_half ? sizeof(uint16_t) : sizeof(float));
+  return is_half ? static_cast<float>(HalfToDouble(bits)) : std::bit_cast<float>(bits);
+}
+
 VkSamplerAddressMode AddressMode(uint32_t address) {
   switch (address) {
     case ARGOT_ADDRESS_CLAMP:
@@ -83,12 +92,13 @@ VkSamplerAddressMode AddressMode(uint32_t address) {
 
 }  // namespace
 
-Texture::Texture(const Context& context, Queue& queue, const ArgotTextureInfo& info)
+Texture::Texture(const Context& context, Queue& queue, const ArgotTextureInfo& info, bool is_depth)
     : context_(context),
       queue_(queue),
       info_(info),
+      aspect_(is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT),
       layers_(info.layers * (info.shape == ARGOT_IR_TEXTURE_CUBE ? 6 : 1)) {
-  const VkFormat format = FormatOf(info);
+  const VkFormat format = is_depth ? VK_FORMAT_D32_SFLOAT : FormatOf(info);
   const size_t scalar_bytes = ir::BitWidth(static_cast<ir::TypeKind>(info.scalar_type)) / 8;
   packed_bytes_ = scalar_bytes * info.components;
   stored_bytes_ = std::bit_ceil(packed_bytes_);
@@ -169,12 +179,12 @@ void Texture::EnterGeneralLayout() {
 }
 
 VkImageSubresourceRange Texture::WholeImage() const {
-  return {VK_IMAGE_ASPECT_COLOR_BIT, 0, info_.levels, 0, layers_};
+  return {aspect_, 0, info_.levels, 0, layers_};
 }
 
 VkBufferImageCopy Texture::WholeLevel(uint32_t level) const {
   const auto extent = [&](int axis) { return std::max(info_.size[axis] >> level, 1U); };
-  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, layers_},
+  return {.imageSubresource = {aspect_, level, 0, layers_},
           .imageExtent = {extent(0), extent(1), extent(2)}};
 }
 
@@ -189,6 +199,33 @@ void Texture::Write(ArgotStream stream, uint32_t level, std::span<const std::byt
                                        VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
   queue_.Submit(batch);
   queue_.Finish();
+  depth_copy_.reset();
+}
+
+void Texture::MakeDepthCopy() {
+  if (depth_copy_ != nullptr) return;
+  const bool is_half = info_.scalar_type == ARGOT_IR_TYPE_F16;
+  if (!is_half && info_.scalar_type != ARGOT_IR_TYPE_F32)
+    Refuse("Vulkan compares only floating-point texels");
+  ArgotTextureInfo info = info_;
+  info.scalar_type = ARGOT_IR_TYPE_F32;
+  info.components = 1;
+  auto copy = std::make_unique<Texture>(context_, queue_, info, /*is_depth=*/true);
+  for (uint32_t level = 0; level < info_.levels; ++level) {
+    const auto [width, height, depth] = WholeLevel(level).imageExtent;
+    std::vector<float> depths(size_t{width} * height * depth * layers_);
+    std::vector<std::byte> texels(depths.size() * packed_bytes_);
+    Read({}, level, texels);
+    for (size_t i = 0; i < depths.size(); ++i) {
+      depths[i] = ReadFloat(&texels[i * packed_bytes_], is_half);
+      if ((depths[i] >= 0 && depths[i] <= 1) || context_.features().has_unrestricted_depths())
+        continue;
+      Refuse("a texture that is compared holds " + std::to_string(depths[i]) +
+             ", and the device takes only 0 to 1");
+    }
+    copy->Write({}, level, std::as_bytes(std::span(depths)));
+  }
+  depth_copy_ = std::move(copy);
 }
 
 void Texture::Read(ArgotStream stream, uint32_t level, std::span<std::byte> data) {
@@ -205,9 +242,6 @@ void Texture::Read(ArgotStream stream, uint32_t level, std::span<std::byte> data
 }
 
 VkSampler Samplers::Get(const ArgotSampler& description) {
-  // Vulkan promises comparison only for depth formats, and textures are made with colour ones.
-  if (description.compares)
-    Refuse("comparison samplers are not supported when Argot runs the kernel on Vulkan");
   const auto [u, v, w] = description.address;
   VkSampler& sampler = known_[{description.compares, description.comparison, description.filter,
                                description.level_filter, u, v, w}];

@@ -288,6 +288,25 @@ SpvId Declarations::SpecializationConstant(const ir::Field& field,
   return id;
 }
 
+SpvId Declarations::GroupSize(uint32_t axis) {
+  const ir::EntryPoint& entry = module_.entry_points.front();
+  const std::optional<uint32_t> constant_id = entry.group_size_ids[axis];
+  if (!constant_id) return U32(entry.group_size[axis]);
+  SpvId& id = group_size_[axis];
+  if (id != 0) return id;
+  id = NewId();
+  definitions_.Add(spv::OpSpecConstant, {Type(ir::kU32), id, entry.group_size[axis]});
+  Decorate(id, spv::DecorationSpecId, {*constant_id});
+  return id;
+}
+
+void Declarations::DeclareWorkgroupSize() {
+  const SpvId id = NewId();
+  definitions_.Add(spv::OpSpecConstantComposite, {Type(module_.types.Vector(ir::kU32, 3)), id,
+                                                  GroupSize(0), GroupSize(1), GroupSize(2)});
+  Decorate(id, spv::DecorationBuiltIn, {spv::BuiltInWorkgroupSize});
+}
+
 SpvId Declarations::Undefined(TypeId type) {
   SpvId& id = undefined_[type];
   if (id == 0) {

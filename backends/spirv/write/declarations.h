@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -58,6 +59,9 @@ class Declarations {
   // The words of a scalar, as OpConstant and OpSwitch take them.
   Operands Literal(ir::ConstantId id) const;
   SpvId SpecializationConstant(const ir::Field& field, const ir::Specialization& constant);
+  // Of a lone entry point whose sizes may be specialization constants.
+  SpvId GroupSize(uint32_t axis);
+  void DeclareWorkgroupSize();
   SpvId Undefined(ir::TypeId type);
   SpvId Variable(spv::StorageClass storage, SpvId type, SpvId initializer = 0);
   SpvId GlslInstructions();
@@ -84,6 +88,7 @@ class Declarations {
   backend::Host& host_;
   SourceLoc loc_;
   SpvId next_id_ = 1;
+  std::array<SpvId, 3> group_size_ = {};
   SpvId glsl_ = 0;
 
   FeatureSet used_;

@@ -32,12 +32,16 @@ GlobalVariable Globals::View(ir::GlobalId id, ir::TypeId element) {
   const ir::Global& global = module_.globals[id];
   const ir::Type* handle = &module_.types[global.type];
   const bool is_array = handle->kind == ir::TypeKind::kArray;
+  const bool is_unbounded = declarations_.options().IsUnbounded(*handle);
   uint32_t count = 1;
   for (; handle->kind == ir::TypeKind::kArray; handle = &module_.types[handle->element]) {
     count *= handle->count;
   }
   GlobalVariable variable{.storage = spv::StorageClassUniformConstant, .global = id};
-  if (handle->kind == ir::TypeKind::kBuffer) {
+  if (declarations_.options().IsUniformBuffer(*handle)) {
+    variable.storage = spv::StorageClassUniform;
+    variable.resource_type = declarations_.UniformBlock(element, variable.storage);
+  } else if (handle->kind == ir::TypeKind::kBuffer) {
     const uint32_t stride =
         element == handle->element ? handle->stride : module_.types[element].size;
     variable.storage = spv::StorageClassStorageBuffer;
@@ -47,9 +51,14 @@ GlobalVariable Globals::View(ir::GlobalId id, ir::TypeId element) {
                                  ? ImageType(*handle, global.image_format)
                                  : declarations_.UniqueType(spv::OpTypeSampler, {});
   }
-  variable.id = declarations_.Variable(
-      variable.storage,
-      is_array ? declarations_.Array(variable.resource_type, count) : variable.resource_type);
+  SpvId type = variable.resource_type;
+  if (is_unbounded) {
+    declarations_.Require(Feature::kUnboundedArrays, "an array of resources with no length");
+    type = declarations_.UniqueType(spv::OpTypeRuntimeArray, {type});
+  } else if (is_array) {
+    type = declarations_.Array(type, count);
+  }
+  variable.id = declarations_.Variable(variable.storage, type);
   Describe(variable.id, global);
   if (global.is_coherent && handle->writable)
     declarations_.Decorate(variable.id, spv::DecorationCoherent);
@@ -58,8 +67,12 @@ GlobalVariable Globals::View(ir::GlobalId id, ir::TypeId element) {
 
 SpvId Globals::ImageType(const ir::Type& texture, std::string_view format_name) {
   constexpr spv::Dim kDimensions[] = {spv::Dim1D, spv::Dim2D, spv::Dim3D, spv::DimCube};
-  const spv::Dim dimension = kDimensions[static_cast<int>(texture.shape)];
-  if (dimension == spv::Dim1D) {
+  const spv::Dim dimension =
+      IsTexelBuffer(texture) ? spv::DimBuffer : kDimensions[static_cast<int>(texture.shape)];
+  if (dimension == spv::DimBuffer) {
+    declarations_.AddCapability(texture.writable ? spv::CapabilityImageBuffer
+                                                 : spv::CapabilitySampledBuffer);
+  } else if (dimension == spv::Dim1D) {
     declarations_.AddCapability(texture.writable ? spv::CapabilityImage1D
                                                  : spv::CapabilitySampled1D);
   } else if (dimension == spv::DimCube && texture.arrayed) {
@@ -69,10 +82,11 @@ SpvId Globals::ImageType(const ir::Type& texture, std::string_view format_name) 
   if (format != nullptr && format->is_extended) {
     declarations_.Require(Feature::kExtendedFormats, "this texture's format");
   }
+  const uint32_t depth = format_name == kDepthFormat ? 1 : 2;  // 2 leaves it open.
   const SpvId scalar = declarations_.Type(SampledType(module_.types.ScalarKind(texture.element)));
   return declarations_.UniqueType(
       spv::OpTypeImage,
-      {scalar, dimension, /*depth, unknown*/ 2, texture.arrayed ? 1U : 0U, /*multisampled*/ 0,
+      {scalar, dimension, depth, texture.arrayed ? 1U : 0U, /*multisampled*/ 0,
        texture.writable ? 2U : 1U, format == nullptr ? spv::ImageFormatUnknown : format->number});
 }
 

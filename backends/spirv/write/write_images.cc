@@ -1,3 +1,4 @@
+#include "backends/spirv/image_formats.h"
 #include "backends/spirv/write/function_writer.h"
 #include "support/check.h"
 
@@ -38,14 +39,16 @@ SpvId FunctionWriter::WriteTexelAccess(InstId id) {
   const InstId texel = function_.operand(id, 0).inst();
   const Value texture = function_.operand(texel, 0);
   const bool is_load = function_[id].op == Op::kLoad;
-  if (module_.globals[GlobalOf(texture)].image_format.empty()) {
+  const bool is_writable = module_.types[TypeOf(texture)].writable;
+  if (is_writable && module_.globals[GlobalOf(texture)].image_format.empty()) {
     declarations_.Require(is_load ? Feature::kReadWithoutFormat : Feature::kWriteWithoutFormat,
                           "a writable texture with no [vk::image_format]");
   }
   const SpvId image = LoadHandle(texture).id;
   const SpvId position = IdOf(function_.operand(texel, 1));
   if (is_load) {
-    return Compute(spv::OpImageRead, declarations_.Type(function_[id].type), {image, position});
+    return Compute(is_writable ? spv::OpImageRead : spv::OpImageFetch,
+                   declarations_.Type(function_[id].type), {image, position});
   }
   code_.Add(spv::OpImageWrite, {image, position, IdOf(function_.operand(id, 1))});
   return 0;
@@ -63,7 +66,8 @@ SpvId FunctionWriter::WriteTextureOperation(InstId id) {
   if (op != Op::kTextureSize && op != Op::kTextureLevels) return WriteSampling(id, image);
   declarations_.AddCapability(spv::CapabilityImageQuery);
   if (op == Op::kTextureLevels) return Compute(spv::OpImageQueryLevels, type, {image.id});
-  if (module_.types[TypeOf(in[0])].writable)
+  if (const ir::Type& texture = module_.types[TypeOf(in[0])];
+      texture.writable || IsTexelBuffer(texture))
     return Compute(spv::OpImageQuerySize, type, {image.id});
   return Compute(spv::OpImageQuerySizeLod, type, {image.id, IdOf(in[1])});
 }

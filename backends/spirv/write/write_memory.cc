@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/spirv/image_formats.h"
 #include "backends/spirv/write/function_writer.h"
 #include "backends/spirv/write/instructions.h"
 
@@ -31,9 +32,15 @@ uint32_t Semantics(MemoryOrder order, bool reads, bool writes) {
 }
 
 // For a uniform index into an array of `handle`s, and for any index.
-std::pair<Feature, Feature> IndexingFeatures(const ir::Type& handle) {
+std::pair<Feature, Feature> IndexingFeatures(const ir::Type& handle, spv::StorageClass storage) {
+  if (storage == spv::StorageClassUniform)
+    return {Feature::kDynamicBlocks, Feature::kNonUniformBlocks};
   if (handle.kind == ir::TypeKind::kBuffer)
     return {Feature::kDynamicBuffers, Feature::kNonUniformBuffers};
+  if (IsTexelBuffer(handle)) {
+    if (handle.writable) return {Feature::kDynamicStorageTexels, Feature::kNonUniformStorageTexels};
+    return {Feature::kDynamicUniformTexels, Feature::kNonUniformUniformTexels};
+  }
   if (handle.writable) return {Feature::kDynamicImages, Feature::kNonUniformImages};
   return {Feature::kDynamicTextures, Feature::kNonUniformTextures};
 }
@@ -72,7 +79,7 @@ FunctionWriter::AccessChain FunctionWriter::ChainToResource(Value handle,
   const Value index = function_.operand(handle.inst(), 1);
   chain.indices.push_back(IdOf(index));
   if (index.is_constant()) return chain;
-  const auto [dynamic, non_uniform] = IndexingFeatures(module_.types[TypeOf(handle)]);
+  const auto [dynamic, non_uniform] = IndexingFeatures(module_.types[TypeOf(handle)], view.storage);
   declarations_.Require(dynamic, "a run-time index into an array of resources");
   int budget = kUniformityBudget;
   chain.is_non_uniform = !IsUniform(index, budget);
@@ -95,6 +102,7 @@ FunctionWriter::AccessChain FunctionWriter::ChainTo(Value pointer) {
   AccessChain chain;
   if (inst.op == Op::kBufferElement) {
     chain = ChainToResource(parent, ViewOf(parent, module_.types[inst.type].element));
+    if (chain.storage == spv::StorageClassUniform) return chain;  // The block is its one element.
     chain.indices.push_back(declarations_.U32(0));
   } else {
     chain = ChainTo(parent);

@@ -99,6 +99,7 @@ class ModuleWriter {
     }
     entry_points_.Add(spv::OpEntryPoint, {spv::ExecutionModelGLCompute, id}, operands);
     modes_.Add(spv::OpExecutionMode, {id, spv::ExecutionModeLocalSize}, entry.group_size);
+    WriteSpecializedSize(entry);
     if (uses.has_wave_operations && declarations_.Request(Feature::kMaximalReconvergence)) {
       modes_.Add(spv::OpExecutionMode, {id, spv::ExecutionModeMaximallyReconvergesKHR});
     }
@@ -107,6 +108,16 @@ class ModuleWriter {
         WriteFloatModes(id, type);
       }
     }
+  }
+
+  // The built-in overrides LocalSize, for every entry point of the module.
+  void WriteSpecializedSize(const ir::EntryPoint& entry) {
+    if (options_.for_own_device || entry.group_size_ids == decltype(entry.group_size_ids){}) return;
+    if (module_.entry_points.size() == 1) return declarations_.DeclareWorkgroupSize();
+    host_.AddError(
+        module_[entry.function].loc.raw,
+        "the group size of '" + entry.name +
+            "' is a specialization constant, so it needs a module of its own; pass -entry");
   }
 
   // Unless told otherwise, a Vulkan driver may do all that -fp-mode fast allows.

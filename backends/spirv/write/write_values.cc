@@ -156,6 +156,7 @@ SpvId FunctionWriter::WriteCall(InstId id) {
 
 SpvId FunctionWriter::WritePosition(const ir::Inst& inst) {
   if (inst.op >= Op::kLaneIndex) declarations_.Require(Feature::kWaveBasic, "waves");
+  if (inst.op == Op::kGroupSize) return declarations_.GroupSize(inst.imm);
   const bool has_axis = ir::Info(inst.op).immediate == ir::Immediate::kAxis;
   const ir::TypeId type = module_.types.Vector(ir::kU32, has_axis ? 3 : 1);
   const SpvId variable = Use(globals_.BuiltIn(BuiltInOf(inst.op), type)).id;
