@@ -186,22 +186,37 @@ TEST_F(Files, AnExtensionCountsOnlyWhereItsModuleIsImported) {
                   ::testing::Pair(3, HasSubstr("'S' does not conform to 'I'"))));
 }
 
+TEST_F(Files, TwoModulesMayEachGiveATypeOneConformance) {
+  Write("base.slang", "interface I { int f(); } struct S {} int use<T : I>(T x) { return x.f(); }");
+  for (const std::string_view name : {"left", "right"}) {
+    Write(absl::StrCat(name, ".slang"),
+          absl::StrCat("import base; extension S : I { int f() { return 1; } } int ", name,
+                       "() { return use(S()); }"));
+  }
+  EXPECT_EQ(Compile("import left; import right;" + Kernel("o[0] = left() + right();"),
+                    Write("k.slang", ""))
+                .rendered,
+            "");
+}
+
 TEST(Diagnostics, WarnOfAFunctionThatCanEndWithNoReturn) {
   const auto warns = [](std::string_view body) {
     const Compiled compiled =
-        Compile(absl::StrCat("enum E { A } int f(int x, E e) { ", body, " }"));
+        Compile(absl::StrCat("enum E { A, B } int f(int x, E e) { ", body, " }"));
     EXPECT_THAT(compiled.errors, ::testing::IsEmpty()) << body;
     return compiled.rendered.find("'f' can end with no 'return'") != std::string::npos;
   };
   for (const std::string_view body :
        {"", "if (x > 0) return 1;", "while (x > 0) return 1;", "for (;;) { if (x > 0) break; }",
-        "switch (x) { case 0: return 1; }", "switch (x) { case 0: break; default: return 1; }",
+        "switch (x) { case 0: return 1; }", "switch (e) { case E.A: return 1; }",
+        "switch (x) { case 0: break; default: return 1; }",
         "do { if (x > 0) continue; return 1; } while (x > 1);"})
     EXPECT_TRUE(warns(body)) << body;
   for (const std::string_view body :
        {"if (x > 0) return 1; else return 2;", "while (true) { if (x > 0) return 1; }",
         "do { return 1; } while (x > 0);", "switch (x) { case 0: x = 1; default: return 1; }",
-        "switch (e) { case E.A: return 1; }", "for (;;) { switch (x) { default: break; } }"})
+        "switch (e) { case E.A: case E.B: return 1; }", "if (1 == 1) return 1;",
+        "for (;;) { switch (x) { default: break; } }"})
     EXPECT_FALSE(warns(body)) << body;
 }
 

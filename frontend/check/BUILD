@@ -50,6 +50,7 @@ cc_library(
         "//support",
         "@abseil//:flat_hash_map",
         "@abseil//:flat_hash_set",
+        "@abseil//:function_ref",
         "@abseil//:hash",
         "@abseil//:inlined_vector",
         "@abseil//:span",

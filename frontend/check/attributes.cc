@@ -70,6 +70,8 @@ constexpr std::string_view kKnown[] = {
     "patchconstantfunc",
     "push_constant",
     "raypayload",
+    "read",
+    "write",
     "register",
     "require",
     "sealed",

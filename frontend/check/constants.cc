@@ -36,6 +36,7 @@ const Term* Checker::RequireConstant(Node* node, std::string_view what) {
   if (!is_whole)
     return Fail(node->loc, "$0 must be an integer, not '$1'", what, Describe(node->type))->type;
   const Term* value = Fold(node);
+  if (value != nullptr && value->has_error) InheritUnsupported(*node);
   return value != nullptr ? value : Fail(node->loc, "$0 must be known at compile time", what)->type;
 }
 
@@ -105,6 +106,7 @@ const Term* Checker::ConstantOfCase(Decl& enumerator) {
 const Term* Checker::Fold(const Node* node) {
   if (node->type->has_error) return terms_.Error();
   if (node->Is(NodeKind::kTerm)) return node->term;
+  if (node->Is(NodeKind::kUnsupported)) return Postpone(node->loc, node->name->text)->type;
   if (node->Is(NodeKind::kExpand)) {
     const Term* pattern = Fold(node->operands[0]);
     return pattern != nullptr ? terms_.Expand(pattern, node->term) : nullptr;

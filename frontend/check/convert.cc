@@ -121,9 +121,10 @@ Checker::Cost Checker::PointerCost(Type from, Type to) {
   };
   if (from->Is(Builtin::kNullLiteral)) return kPromote;
   if (to == Bool()) return kToFloat;
-  if (from->Is(Builtin::kPointer) && to->Is(Builtin::kPointer) && from->args[2] == to->args[2] &&
+  if (from->Is(Builtin::kPointer) && to->Is(Builtin::kPointer) &&
+      (from->args[2] == to->args[2] || from->is_group_pointer()) &&
       from->args[1]->value <= to->args[1]->value) {
-    if (from->args[0] == to->args[0]) return kLiteralFits;
+    if (from->args[0] == to->args[0]) return from->args[2] == to->args[2] ? kLiteralFits : kUpcast;
     if (to->args[0]->Is(Builtin::kVoid)) return kPromote;
   }
   return is_address(from) && is_address(to) ? kExplicitOnly : kImpossible;

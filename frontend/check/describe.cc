@@ -89,6 +89,14 @@ void AppendNominal(const Term* type, std::string& out) {
     AppendAll("[", args.subspan(1, type->is_unsized_array() ? 0 : 1), "", "]", out);
   } else if (type->Is(Builtin::kPointer) && args[1]->value == 0 && args[2]->value == 0) {
     AppendAll("", args.first(1), "", "*", out);
+  } else if (type->Is(Builtin::kPointer) && !type->is_dependent) {
+    const std::string_view access = args[1]->value == 0   ? "ReadWrite"
+                                    : args[1]->value == 1 ? "Read"
+                                                          : "Immutable";
+    AppendAll("Ptr<", args.first(1), "",
+              absl::StrCat(", Access.", access,
+                           type->is_group_pointer() ? ", AddressSpace.GroupShared>" : ">"),
+              out);
   } else {
     AppendNamed(*type->decl,
                 type->Is(Builtin::kBuffer) || type->Is(Builtin::kBlock) ? args.first(1) : args,

@@ -181,6 +181,8 @@ Node* Checker::ReferToOne(const Found& found, Node* object, SourceLoc loc) {
   if (NamesType(decl)) {
     Node* type = NewType(loc, TypeNamedBy(found, nullptr, loc));
     if (type->Is(NodeKind::kType) && decl.Is(DeclKind::kTypeAlias)) type->decl = &decl;
+    if (type->type->has_error && decl.info->unsupported != nullptr)
+      return Postpone(loc, decl.info->unsupported->name->text);
     // Only the object knows what an associated type of its interface really is.
     if (object != nullptr && type->Is(NodeKind::kType) && type->term->is_dynamic())
       type->operands = arena_.Copy(Nodes{object});

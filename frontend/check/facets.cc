@@ -21,10 +21,18 @@ bool Checker::Conforms(Type type, Type interface) {
                                [&](Type element) { return Conforms(element, interface); });
   }
   if (type->Is(TermKind::kExpand)) return Conforms(type->args[0], interface);
-  const auto counts = [&](const Facet& facet) {
-    return facet.origin == nullptr || IsImported(*facet.origin);
-  };
   const FacetList& facets = FacetsOf(type);
+  // Only the first extension to claim an interface has a facet for it, and that may be out of
+  // sight.
+  const auto counts = [&](const Facet& facet) {
+    if (facet.origin == nullptr || IsImported(*facet.origin)) return true;
+    FacetList claimed;
+    for (const Facet& other : facets) {
+      if (other.type == nullptr && IsImported(*other.decl))
+        AddBases(type, *other.decl, other.args, claimed);
+    }
+    return claimed.Find(facet.type) != nullptr;
+  };
   if (const Facet* exact = facets.Find(interface)) return counts(*exact);
   return !interface->args.empty() && std::ranges::any_of(facets, [&](const Facet& facet) {
     return facet.decl == interface->decl && counts(facet) &&

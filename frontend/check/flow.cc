@@ -7,21 +7,19 @@
 namespace argot::frontend {
 namespace {
 
-bool IsAlwaysTrue(const Node* condition) {
-  while (condition != nullptr && condition->Is(NodeKind::kConvert))
-    condition = condition->operands[0];
-  return condition == nullptr || (condition->Is(NodeKind::kLiteral) && condition->bits != 0);
-}
-
 class Flow {
  public:
+  explicit Flow(absl::FunctionRef<bool(const Node*)> is_always_true)
+      : is_always_true_(is_always_true) {}
+
   bool Passes(const Node* node) {
     if (node == nullptr) return true;
     switch (node->kind) {
       case NodeKind::kBlock:
         return std::ranges::all_of(node->operands, [&](const Node* part) { return Passes(part); });
       case NodeKind::kIf:
-        return PassesEither(node->operands[1], node->operands[2]);
+        return IsAlwaysTrue(node->operands[0]) ? Passes(node->operands[1])
+                                               : PassesEither(node->operands[1], node->operands[2]);
       case NodeKind::kCatch:
         return PassesEither(node->operands[0], node->operands[1]);
       case NodeKind::kLabel:
@@ -44,14 +42,19 @@ class Flow {
   }
 
  private:
+  bool IsAlwaysTrue(const Node* condition) const {
+    return condition == nullptr || is_always_true_(condition);
+  }
+
   bool PassesEither(const Node* a, const Node* b) {
     const bool first = Passes(a);
     return Passes(b) || first;
   }
 
-  // A switch over an enum is taken to name each case that can occur.
   bool PassesSwitch(const Node& node) {
-    bool is_whole = node.operands[0]->type->Is(DeclKind::kEnum);
+    const Type selector = node.operands[0]->type;
+    const auto labels = std::ranges::count(node.operands, NodeKind::kCase, &Node::kind);
+    bool is_whole = selector->Is(DeclKind::kEnum) && labels >= std::ssize(selector->decl->members);
     bool is_reached = false;
     for (const Node* item : node.operands.subspan(1)) {
       is_whole |= item->Is(NodeKind::kCase) && item->term == nullptr;
@@ -60,13 +63,16 @@ class Flow {
     return is_reached || !is_whole || left_.contains(&node);
   }
 
+  absl::FunctionRef<bool(const Node*)> is_always_true_;
   absl::flat_hash_set<const Node*> left_;
   absl::flat_hash_set<const Node*> continued_;
 };
 
 }  // namespace
 
-bool MayRunOffEnd(const Node* statement) { return Flow().Passes(statement); }
+bool MayRunOffEnd(const Node* statement, absl::FunctionRef<bool(const Node*)> is_always_true) {
+  return Flow(is_always_true).Passes(statement);
+}
 
 bool HoldsReturn(const Node* statement) {
   if (statement == nullptr || statement->kind < NodeKind::kBlock) return false;

@@ -157,7 +157,9 @@ FoundList Checker::LookupMember(Type type, Name name) {
   const FacetList& facets = FacetsOf(type);
   for (const uint32_t position : facets.Declaring(name)) {
     const Facet& facet = facets.all()[position];
-    if (!IsImported(facet.origin != nullptr ? *facet.origin : *facet.decl)) continue;
+    if (!IsImported(facet.origin != nullptr ? *facet.origin : *facet.decl) &&
+        (facet.type == nullptr || !Conforms(type, facet.type)))
+      continue;
     // A base struct's constructors make the base.
     if (name == init_name_ && facet.decl->Is(DeclKind::kStruct) && facet.type != type) continue;
     const ptrdiff_t first = std::ssize(found);

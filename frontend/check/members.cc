@@ -193,12 +193,19 @@ Node* Checker::AddressOf(Node* place, SourceLoc loc) {
   Terms args(plain->args.begin(), plain->args.end());
   if (root->Is(NodeKind::kIndex) && root->operands[0]->type->Is(Builtin::kPointer)) {
     std::ranges::copy(root->operands[0]->type->args.subspan(1), args.begin() + 1);
-  } else if (root->Is(NodeKind::kVariable)) {
+    return NewNode(NodeKind::kAddressOf, loc, terms_.Nominal(plain->decl, args), {place});
+  }
+  const bool is_returned =
+      (root->Is(NodeKind::kCall) && root->decl->info->returns_place) ||
+      (root->Is(NodeKind::kAccess) && FindAccessor(*root->decl, DeclKind::kRefGetter) != nullptr);
+  if (root->Is(NodeKind::kVariable)) {
     root->decl->info->is_mutated = true;
     if (root->decl->Has(kGroupshared)) args[2] = terms_.Constant(kGroupSharedSpace);
-  } else if (!root->Is(NodeKind::kIndex)) {
+  } else if (!root->Is(NodeKind::kIndex) && !is_returned) {
     return Fail(loc, "this value is not in memory, so it has no address");
   }
+  constexpr int64_t kReadAccess = 1;
+  if (!WhyNotWritable(place).empty()) args[1] = terms_.Constant(kReadAccess);
   return NewNode(NodeKind::kAddressOf, loc, terms_.Nominal(plain->decl, args), {place});
 }
 

@@ -19,6 +19,44 @@ int OverloadRank(const Decl& decl) {
                                          : static_cast<int>(value.bits);
 }
 
+// The variable or expression whose real type an interface-typed value must have.
+const void* OriginOf(const Node* value) {
+  if (value->Is(NodeKind::kVariable)) {
+    const DeclInfo& info = *value->decl->info;
+    const bool is_inferred =
+        value->decl->type == nullptr || value->decl->type->kind == ExprKind::kMember;
+    return info.is_local && is_inferred && info.body != nullptr ? OriginOf(info.body) : value->decl;
+  }
+  if (!value->Is(NodeKind::kCall) && !value->Is(NodeKind::kAccess)) return value;
+  const DeclInfo& callee = *value->decl->info;
+  if (callee.type == nullptr || !callee.type->Is(TermKind::kParameter)) return value;
+  // A static method has the value that it was called on last.
+  if (IsSelfParameter(*callee.type->decl) &&
+      (value->has_object || value->operands.size() > callee.parameters.size()))
+    return OriginOf(value->has_object ? value->operands.front() : value->operands.back());
+  for (size_t i = 0; i < callee.parameters.size(); ++i) {
+    if (callee.parameters[i]->info->type == callee.type)
+      return OriginOf(value->operands[i + (value->has_object ? 1 : 0)]);
+  }
+  return value;
+}
+
+// An argument that must have the same real type as an earlier one, for the generic parameter
+// `index`, but may not. Null if there is none.
+const Node* FindRival(const Node& call, uint32_t index) {
+  const DeclInfo& callee = *call.decl->info;
+  const size_t first = call.has_object ? 1 : 0;
+  const void* origin = nullptr;
+  for (size_t i = 0; i < first + callee.parameters.size(); ++i) {
+    const Type type = (i < first ? callee.self : callee.parameters[i - first])->info->type;
+    if (type == nullptr || !type->Is(TermKind::kParameter) || type->value != index) continue;
+    const void* own = OriginOf(call.operands[i]);
+    if (origin != nullptr && own != origin) return call.operands[i];
+    origin = own;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Checker::Cost Checker::ArgumentCost(const Decl& parameter, Node* argument, Type type) {
@@ -268,6 +306,17 @@ Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const
   call->term = match.args;
   call->has_object = has_object;
   call->is_lifted = match.lifted.has_value();
+  for (uint32_t index = 0; index < match.args->args.size(); ++index) {
+    const Type type = match.args->args[index];
+    if (!type->is_interface() || !IsConstrained(callable, index)) continue;
+    if (has_object) TypeOf(*callable.info->self);
+    if (const Node* rival = FindRival(*call, index)) {
+      return Fail(rival->loc,
+                  "'$0' needs this to have the same type as an earlier argument, but two values of "
+                  "'$1' may differ",
+                  callable.name->text, Describe(type));
+    }
+  }
   return call;
 }
 

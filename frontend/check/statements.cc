@@ -9,6 +9,11 @@
 namespace argot::frontend {
 namespace {
 
+// Most bodies do, which spares them the search.
+bool EndsInReturn(const Node& body) {
+  return !body.operands.empty() && body.operands.back()->Is(NodeKind::kReturn);
+}
+
 ir::Unroll UnrollOf(const Stmt& loop) {
   for (const Attribute& attribute : loop.attributes) {
     if (attribute.name == "ForceUnroll") return ir::Unroll::kForce;
@@ -51,7 +56,8 @@ void Checker::CheckFunctionBody(Decl& function, Body& body) {
   const bool has_result =
       body.result != nullptr && !body.result->Is(Builtin::kVoid) && !body.result->has_error;
   if (has_result && !CurrentUnit().is_core && !diagnostics_.has_errors() &&
-      function.info->body == checked && MayRunOffEnd(checked)) {
+      function.info->body == checked && !EndsInReturn(*checked) &&
+      MayRunOffEnd(checked, [&](const Node* test) { return Fold(test) == terms_.Constant(1); })) {
     diagnostics_.Warning(function.loc, "'$0' can end with no 'return', and then gives zero",
                          function.name->text);
   }

@@ -3,6 +3,7 @@
 // the expression becomes an error only if a kernel reaches it.
 
 #include <algorithm>
+#include <array>
 
 #include "frontend/check/checker.h"
 
@@ -20,7 +21,7 @@ constexpr std::string_view kTypes[] = {
     "DescriptorKind",
     "DiffTensorView",
     "DifferentialPtrPair",
-    "FeedbackTexture*",
+
     "FloatE4M3",
     "FloatE5M2",
     "GLSLShaderStorageBuffer",
@@ -36,21 +37,26 @@ constexpr std::string_view kTypes[] = {
     "OutputVertices",
     "PointStream",
     "RWTexture2DMS*",
-    "RasterizerOrdered*",
+
     "RayQuery",
-    "RaytracingAccelerationStructure",
+
     "SAMPLER_FEEDBACK_*",
     "Sampler2DMS*",
-    "SubpassInput*",
+
     "TensorView",
     "Texture2DMS*",
     "TextureFootprint*",
     "TorchTensor",
     "TriangleStream",
-    "Untyped*",
+    "UntypedResourceHandle",
+    "UntypedSamplerHandle",
     "__DynamicResource",
     "linalg",
 };
+
+// These take no bytes, so a struct that holds one can be used for its other fields.
+constexpr std::string_view kResources[] = {"FeedbackTexture*", "RasterizerOrdered*",
+                                           "RaytracingAccelerationStructure", "SubpassInput*"};
 
 constexpr std::string_view kValues[] = {
     "AcceptHitAndEndSearch",
@@ -58,7 +64,8 @@ constexpr std::string_view kValues[] = {
     "COMMITTED_*",
     "CallShader",
     "DispatchMesh",
-    "DispatchRays*",
+    "DispatchRaysDimensions",
+    "DispatchRaysIndex",
     "EvaluateAttribute*",
     "GeometryIndex",
     "GetAttributeAtVertex",
@@ -79,8 +86,11 @@ constexpr std::string_view kValues[] = {
     "IsLssHit",
     "IsSphereHit",
     "MaybeReorderThread",
-    "ObjectRay*",
-    "ObjectToWorld*",
+    "ObjectRayDirection",
+    "ObjectRayOrigin",
+    "ObjectToWorld",
+    "ObjectToWorld3x4",
+    "ObjectToWorld4x3",
     "PrimitiveIndex",
     "Process2DQuadTessFactors*",
     "ProcessIsolineTessFactors",
@@ -99,9 +109,13 @@ constexpr std::string_view kValues[] = {
     "SetMeshOutputCounts",
     "TraceMotionRay",
     "TraceRay",
-    "WorldRay*",
-    "WorldToObject*",
+    "WorldRayDirection",
+    "WorldRayOrigin",
+    "WorldToObject",
+    "WorldToObject3x4",
+    "WorldToObject4x3",
     "abort",
+    "beginInvocationInterlock",
     "clock2x32ARB",
     "clockARB",
     "coopVec*",
@@ -109,6 +123,7 @@ constexpr std::string_view kValues[] = {
     "cudaThreadIdx",
     "debugBreak",
     "defaultGetDescriptorFromHandle",
+    "endInvocationInterlock",
     "getDescriptorFromHandle",
     "getRealtimeClock*",
     "saturated_cooperation",
@@ -127,8 +142,10 @@ bool IsAmong(std::span<const std::string_view> patterns, std::string_view name) 
 // Null if `name` is none of them. A type is a struct with no members, whatever its arguments.
 Node* Checker::ReferToUnsupported(Name name, SourceLoc loc) {
   if (IsAmong(kValues, name->text)) return Postpone(loc, "'" + name->text + "'");
-  if (!IsAmong(kTypes, name->text)) return nullptr;
+  const bool is_resource = IsAmong(kResources, name->text);
+  if (!is_resource && !IsAmong(kTypes, name->text)) return nullptr;
   Decl& type = *NewDecl(DeclKind::kStruct, {}, name);
+  if (is_resource) type.attributes = arena_.Copy(std::array{Attribute{"__resource", {}}});
   Declare(type, *core_file_, *core_file_->info->scope);
   Enter(type, *core_file_->info->scope);
   type.info->builtin = Builtin::kOpaque;

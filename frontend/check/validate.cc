@@ -122,6 +122,8 @@ bool Checker::Contains(Type type, const Decl& structure, absl::flat_hash_set<con
 void Checker::ValidateType(Decl& decl) {
   BasesOf(decl);
   if (decl.Is(DeclKind::kExtension)) {
+    // Its members can't be checked, nor used.
+    if (TypeOf(decl)->is_unsupported()) return;
     if (TypeOf(decl)->is_interface()) {
       diagnostics_.Error(decl.loc, "an interface cannot be extended; write 'extension<T : $0> T'",
                          Describe(TypeOf(decl)));
@@ -160,6 +162,8 @@ void Checker::ValidateType(Decl& decl) {
 void Checker::ValidateVariable(Decl& decl) {
   if (TypeOf(decl)->Is(Builtin::kVoid))
     diagnostics_.Error(decl.loc, "a variable cannot have the type 'void'");
+  if (NamesRef(decl.type))
+    diagnostics_.Error(decl.loc, "only a result can be a 'Ref'; use a pointer");
   const bool is_constant = decl.Has(kStatic) && decl.Has(kConst);
   if (is_constant && decl.value == nullptr && !decl.Has(kExtern) && !IsInInterface(decl)) {
     diagnostics_.Error(decl.loc, "the constant '$0' needs an initializer", decl.name->text);
@@ -171,11 +175,14 @@ void Checker::ValidateVariable(Decl& decl) {
 
 void Checker::ValidateCallable(Decl& decl) {
   TypeOf(decl);
-  ThrownBy(decl);
+  if (ThrownBy(decl) != nullptr && decl.info->returns_place)
+    diagnostics_.Error(decl.loc, "a function that throws and returns a 'Ref' is not supported");
   bool has_default = false;
   for (Decl* parameter : decl.parameters) {
     if (TypeOf(*parameter)->Is(Builtin::kVoid))
       diagnostics_.Error(parameter->loc, "a parameter cannot have the type 'void'");
+    if (NamesRef(parameter->type))
+      diagnostics_.Error(parameter->loc, "only a result can be a 'Ref'; use 'inout'");
     CheckInitializer(*parameter);
     if (parameter->value != nullptr && parameter->Has(kOut)) {
       diagnostics_.Error(parameter->loc, "an 'out' or 'inout' parameter cannot have a default");
@@ -217,7 +224,10 @@ void Checker::ValidateUniqueness(Decl& decl) {
         signatures_.try_emplace({place, decl.name, SignatureKey(decl)}, &decl);
     Decl& other = *entry->second;
     if (decl.body != nullptr) entry->second = &decl;
-    if (!is_new && decl.Has(kStatic) == other.Has(kStatic) && !decl.Has(kExtern) &&
+    // The generic arguments of an unsupported type are dropped, and may be all that differs.
+    const bool is_comparable = std::ranges::none_of(
+        decl.parameters, [&](Decl* p) { return TypeOf(*p)->is_unsupported(); });
+    if (!is_new && is_comparable && decl.Has(kStatic) == other.Has(kStatic) && !decl.Has(kExtern) &&
         !other.Has(kExtern)) {
       const bool results_differ = decl.generics.empty() && TypeOf(decl) != TypeOf(other);
       if (results_differ || (decl.body != nullptr && other.body != nullptr)) clash = &other;

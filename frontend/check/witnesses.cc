@@ -142,6 +142,7 @@ Decl* Checker::NewThunk(Decl& origin, const Found& requirement) {
   if (!IsInstanceMember(wanted)) thunk->modifiers |= kStatic;
   if (IsMutating(wanted)) thunk->modifiers |= kMutating;
   if (is_constant) thunk->modifiers |= kConst;
+  if (wanted.Is(DeclKind::kRefGetter)) thunk->modifiers |= kMutating;
   std::vector<Decl*> generics;
   for (const Decl* parameter : named.generics)
     generics.push_back(
@@ -152,6 +153,7 @@ Decl* Checker::NewThunk(Decl& origin, const Found& requirement) {
   info.is_synthesized = true;
   info.body_progress = Progress::kDone;
   info.environment = thunk;
+  info.returns_place = wanted.Is(DeclKind::kRefGetter);
 
   const Within within(*this, *thunk);
   const Args args = Join(requirement.args, Identity(thunk)->args.last(generics.size()));
@@ -239,6 +241,7 @@ Node* Checker::ThunkBody(Decl& thunk, const Decl& requirement, const FoundList& 
   if (result->Is(Builtin::kVoid) && !value->type->Is(Builtin::kVoid))
     return Fail(loc, "it returns '$0'", Describe(value->type));
   value = Coerce(value, result);
+  if (thunk.info->returns_place) RequireWritable(value, "return a reference to this");
   return requirement.Is(DeclKind::kVariable) ? value
                                              : NewNode(NodeKind::kReturn, loc, Void(), {value});
 }

@@ -35,6 +35,23 @@ Value FromBits(ir::Builder& b, ir::TypeId type, Value bits) {
   return type == ir::kBool ? b.Convert(type, bits) : b.Bitcast(type, bits);
 }
 
+// What an atomic comes to on memory that only this invocation has.
+Value Unshared(ir::Builder& b, Op op, std::span<const Value> operands) {
+  constexpr std::pair<Op, Op> kPlain[] = {{Op::kAtomicAdd, Op::kAdd}, {Op::kAtomicMin, Op::kMin},
+                                          {Op::kAtomicMax, Op::kMax}, {Op::kAtomicAnd, Op::kAnd},
+                                          {Op::kAtomicOr, Op::kOr},   {Op::kAtomicXor, Op::kXor}};
+  const Value before = b.Load(operands[0]);
+  if (op == Op::kAtomicLoad) return before;
+  Value after = operands.back();
+  if (op == Op::kAtomicCompareExchange)
+    after = b.Select(b.Binary(Op::kEq, before, operands[1]), after, before);
+  for (const auto& [atomic, plain] : kPlain) {
+    if (atomic == op) after = b.Binary(plain, before, after);
+  }
+  b.Store(operands[0], after);
+  return before;
+}
+
 // Calls `visit` in a block that runs only if `offset` is inside a scalar of what `pointer` points
 // to, with a pointer to that scalar and the offset within it.
 void FindScalar(ir::Builder& b, Value pointer, Value offset,
@@ -149,9 +166,6 @@ void AddressedVariables::Define(Access access, ir::Function& function) {
   const Value variable = HighWord(b, address);
   const Value offset = b.Convert(ir::kU32, address);
   for (uint32_t i = 0; i < variables_.size(); ++i) {
-    const bool is_shared =
-        module_.types[module_.globals[variables_[i]].type].space == ir::AddressSpace::kGroup;
-    if (ir::IsAtomic(std::get<Op>(access)) && !is_shared) continue;
     b.IfThen(b.Binary(Op::kEq, variable, module_.U32(kMark << 24 | i)), [&] {
       FindScalar(b, variables_[i], offset,
                  [&](Value scalar, Value within) { Transfer(b, access, scalar, within); });
@@ -169,7 +183,9 @@ void AddressedVariables::Transfer(ir::Builder& b, Access access, Value scalar, V
   const Value address = std::exchange(operands[0], scalar);
   if (ir::IsAtomic(op)) {
     if (held != type) return;
-    const Value before = b.Emit(op, b.function().result, operands, order);
+    const bool is_shared = module_.types[b.TypeOf(scalar)].space == ir::AddressSpace::kGroup;
+    const Value before =
+        is_shared ? b.Emit(op, b.function().result, operands, order) : Unshared(b, op, operands);
     return b.Return(op == Op::kAtomicStore ? Value() : before);
   }
   const bool is_load = op == Op::kLoad;

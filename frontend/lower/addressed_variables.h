@@ -27,7 +27,7 @@ class AddressedVariables {
   // Past the end of its variable, a read gives zero and a write does nothing.
   ir::Value Load(ir::Builder& b, ir::Value address, ir::TypeId type);
   void Store(ir::Builder& b, ir::Value address, ir::Value value);
-  // On a groupshared scalar of exactly `type`.
+  // On a scalar of exactly `type`.
   ir::Value Atomic(ir::Builder& b, ir::Op op, ir::Value address, ir::TypeId type,
                    std::span<const ir::Value> operands, uint32_t order);
 

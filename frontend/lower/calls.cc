@@ -157,6 +157,10 @@ ir::Value FunctionLowering::PassReference(const Decl& parameter, const Place& in
     passed.space = is_marked ? ir::AddressSpace::kGroup : ir::AddressSpace::kDevice;
     return value;
   };
+  // An address in a buffer would escape its bounds check, and Vulkan has none.
+  if (needs_address && input.kind == Place::Kind::kPointer &&
+      SpaceOf(input.value) == ir::AddressSpace::kStorage)
+    is_direct = false;
   if (const Value value = is_direct ? pass(input) : Value()) return value;
   copy = Variable(parameter, passed.type);
   if (parameter.Has(kIn)) Store(*copy, Load(input, passed.type));

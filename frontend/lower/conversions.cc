@@ -55,8 +55,7 @@ ir::Value FunctionLowering::Convert(Value value, Type from, Type to) {
   if (to->Is(Builtin::kVoid) || from->Is(Builtin::kNoneLiteral)) return Zero(to);
   const bool is_address_cast = (from->Is(Builtin::kPointer) && to->Is(Builtin::kVector)) ||
                                (from->Is(Builtin::kVector) && to->Is(Builtin::kPointer));
-  if (from->is_group_pointer() && to->Is(Builtin::kPointer) && !to->is_group_pointer())
-    discoveries_.Learn(discoveries_.mixes_addresses);
+  NoteCast(from, to);
   if (is_address_cast) return Reinterpret(Of(value, from), to, true);
   from = types_.Underlying(from);
   to = types_.Underlying(to);

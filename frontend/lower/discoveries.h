@@ -41,6 +41,8 @@ struct Discoveries {
   absl::flat_hash_set<Type> counted;
   // Whether an ordinary pointer may point to a variable, and not only to device memory.
   bool mixes_addresses = false;
+  // Whether a cast changes the type that such a pointer, or a groupshared one, points to.
+  bool puns_variables = false;
   bool has_grown = false;
 };
 

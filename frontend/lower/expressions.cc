@@ -47,6 +47,8 @@ Place FunctionLowering::Evaluate(const Node& node) {
       const int index = std::exchange(pack_index_, -1);
       const Place pack = Evaluate(*node.operands[0]);
       pack_index_ = index;
+      if (index >= std::ssize(types_.PartsOf(pack.type)))
+        throw Refusal{node.loc, "the packs of one 'expand' must be equally long"};
       return Part(pack, index, type);
     }
     case NodeKind::kPackEnd: {

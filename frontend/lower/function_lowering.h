@@ -153,6 +153,7 @@ class FunctionLowering {
                   absl::FunctionRef<Value(const Place&)> in_device);
   Value AtomicAtAddress(ir::Op op, const Place& target, std::span<const Value> operands,
                         uint32_t order);
+  void NoteCast(Type from, Type to);
   Place Addressable(const Decl& variable, Type type);
   Place Variable(const Decl& variable, Type type);
   Value Address(const Place& place);

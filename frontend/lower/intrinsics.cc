@@ -53,6 +53,7 @@ Place FunctionLowering::Intrinsic(Decl& callee, Args args, const Places& given, 
     return done(ElementsOf(buffer) == buffer ? Value() : b_.Extract(buffer, 1));
   }
   if (name == "raw") {
+    types_.Expose(type);
     Place raw = Inside(Place::Kind::kRaw, type, Snapshot(inputs[0]));
     raw.value = Load(inputs[1]);
     return raw;
@@ -172,6 +173,9 @@ ir::Value FunctionLowering::Atomic(Op op, const Place& target, std::span<const V
 }
 
 ir::Value FunctionLowering::Reinterpret(const Place& source, Type result, bool must_fit_exactly) {
+  NoteCast(source.type, result);
+  types_.Expose(source.type);
+  types_.Expose(result);
   const Value value = Load(source);
   const ir::TypeId from = b_.TypeOf(value);
   const ir::TypeId to = Ir(result);

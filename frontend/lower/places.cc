@@ -16,6 +16,8 @@ Place FunctionLowering::Inside(Kind kind, Type type, const Place& base) {
 }
 
 Place FunctionLowering::FromParameter(const Parameter& parameter, std::span<const Place> indices) {
+  // The checker refuses each use of it, so here it is only copied with the struct that holds it.
+  if (parameter.type->Is(Builtin::kOpaque)) return Of(Zero(parameter.type), parameter.type);
   if (parameter.kind == Parameter::Kind::kUnsupported) {
     return Unsupported(parameter.type, absl::StrCat("a shader parameter of type '",
                                                     checker_.Describe(parameter.type), "'"));
@@ -184,6 +186,12 @@ Place FunctionLowering::Access(const Node& node) {
 }
 
 Place FunctionLowering::Reference(const Place& access, Decl& accessor) {
+  if (IsInInterface(accessor)) {
+    if (!access.operands.empty() && access.operands[0].type->is_dynamic())
+      return Unsupported(access.type, "a 'ref' accessor of an interface-typed value");
+    return Invoke(accessor, access.args, Places(access.operands.begin(), access.operands.end()),
+                  access.type);
+  }
   return accessor.info->intrinsic.empty()
              ? ReturnedPlace(accessor, access.args, access.operands, access.type)
              : Intrinsic(accessor, access.args,
@@ -194,10 +202,12 @@ Place FunctionLowering::Reference(const Place& access, Decl& accessor) {
 Place FunctionLowering::ReturnedPlace(Decl& callee, Args args, std::span<const Place> inputs,
                                       Type result) {
   constexpr int kMaxDepth = 64;
-  const Node* body = checker_.BodyOf(callee);
+  Node* body = checker_.BodyOf(callee);
   if (body != nullptr && body->Is(NodeKind::kUnsupported))
     return Unsupported(result, body->name->text);
-  const std::span<Node* const> steps = body != nullptr ? body->operands : std::span<Node*>();
+  const std::span<Node* const> steps = body == nullptr              ? std::span<Node*>()
+                                       : body->Is(NodeKind::kBlock) ? body->operands
+                                                                    : std::span(&body, 1);
   if (steps.empty() || !steps.back()->Is(NodeKind::kReturn) ||
       std::ranges::count_if(steps, HoldsReturn) != 1)
     return Unsupported(result, "returning a reference other than by one 'return' at the end");

@@ -87,12 +87,27 @@ ir::Value FunctionLowering::AtomicAtAddress(Op op, const Place& target,
                absl::Substitute("this atomic operation on '$0' through a pointer to a variable",
                                 checker_.Describe(target.type)))
         .value;
+  // A variable keeps its own type, and no target has atomics that view one scalar as another.
+  if (discoveries_.puns_variables)
+    return Unsupported(target.type,
+                       "an atomic operation through a pointer to a variable, in a program that "
+                       "casts such pointers,")
+        .value;
   const bool is_store = op == Op::kAtomicStore;
   const Value before = ByAddress(
       target, is_store ? ir::kVoid : type,
       [&] { return program_.addressed().Atomic(b_, op, target.value, type, operands, order); },
       [&](const Place& in_device) { return Atomic(op, in_device, operands, order); });
   return is_store ? Value() : before;
+}
+
+void FunctionLowering::NoteCast(Type from, Type to) {
+  if (!from->Is(Builtin::kPointer)) return;
+  if (from->is_group_pointer() && !to->is_group_pointer())
+    discoveries_.Learn(discoveries_.mixes_addresses);
+  if (!to->Is(Builtin::kPointer) || from->args[0] == to->args[0]) return;
+  if (from->is_group_pointer() || discoveries_.mixes_addresses)
+    discoveries_.Learn(discoveries_.puns_variables);
 }
 
 // Memory that any function can name, for what a pointer points to.
@@ -110,13 +125,15 @@ Place FunctionLowering::Variable(const Decl& variable, Type type) {
 // Nothing, unless the place is one piece of memory that can have an address.
 ir::Value FunctionLowering::Address(const Place& place) {
   if (place.is_address()) return place.value;
+
   if (place.kind != Kind::kPointer) return {};
   const AddressSpace space = SpaceOf(place.value);
   if (b_.IsOp(place.value, Op::kFromAddress)) return b_.function().operand(place.value.inst(), 0);
-  if (space == AddressSpace::kDevice || space == AddressSpace::kStorage)
+  const Value root = RootOf(b_, place.value);
+  if (space == AddressSpace::kDevice ||
+      (space == AddressSpace::kStorage && !b_.IsOp(root, Op::kParam)))
     return b_.Emit(Op::kToAddress, ir::kU64, {place.value});
   if (ir::IsImmutable(space)) return {};
-  const Value root = RootOf(b_, place.value);
   if (root.is_global()) return program_.addressed().AddressOf(b_, place.value);
   // The next round moves the variable, or has the caller pass its address.
   const auto variable = roots_.find(root.inst());
@@ -133,6 +150,9 @@ bool FunctionLowering::IsInVariable(const Place& place) const {
 ir::Value FunctionLowering::AddressOf(const Node& node) {
   const Type type = TypeOf(node);
   Place place = Evaluate(*node.operands[0]);
+  Decl* referrer =
+      place.kind == Kind::kAccess ? FindAccessor(*place.node->decl, DeclKind::kRefGetter) : nullptr;
+  if (referrer != nullptr) place = Reference(place, *referrer);
   Locate(node);
   // A pointer that states a layout keeps it.
   if (place.kind == Kind::kPointer && LayoutOf(type->args[3]).layout != ir::Layout::kDefault &&

@@ -132,6 +132,7 @@ ir::TypeId TypeMap::Make(Type type, SourceLoc use) {
     case Builtin::kSampler:
       return types.Sampler(type->args[0]->value != 0);
     case Builtin::kOpaque:
+      if (type->decl->FindAttribute("__resource") != nullptr) return Empty();
       return Refuse(use, absl::Substitute("'$0' is not supported", checker_.Describe(type)));
     default:
       break;
@@ -282,6 +283,7 @@ ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   }
   uint64_t size = 0;
   for (const Type member : layout.conformers.members) {
+    if (is_exposed) Expose(member);
     const ir::TypeId id = Of(member, use);
     const bool is_boxed = module_.types[id].holds_resource;
     if (is_boxed && is_exposed) {

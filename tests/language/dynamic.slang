@@ -70,3 +70,14 @@ IFamily pick(int which) { if (which == 1) return Squares(); return Boxes(); }
         o[i] = shape.area();
     }
 }
+
+//! case in_a_raw_buffer_and_inside_another
+//! conformance Twice:IOuter=1
+//! conformance Square:IShape=5
+//! conformance Box:IShape=2
+//! bind raw=[0,0,1,0, 0,0,2,0,3,4]
+//! expect o=[24]
+interface IOuter { int total(); }
+struct Twice : IOuter { IShape shape; int total() { return 2 * shape.area(); } }
+ByteAddressBuffer raw;
+[numthreads(1, 1, 1)] void main() { o[0] = raw.Load<IOuter>(0).total(); }

@@ -163,3 +163,43 @@ uniform int* given;
         o[i] = p != nullptr ? *p : -1;
     }
 }
+
+//! case to_an_element_of_a_buffer_that_is_passed_by_reference
+//! expect o=[5, 0]
+void five(inout int x) { int* p = &x; *p = 5; }
+[numthreads(1, 1, 1)] void main()
+{
+    five(o[one - 1]);
+    five(o[5000 * one]);
+}
+
+//! case groupshared_as_an_ordinary_pointer_and_atomics_on_locals
+//! expect o=[5, 6, 9, 2]
+groupshared int g[2];
+void set(int* p, int value) { *p = value; }
+[numthreads(1, 1, 1)] void main()
+{
+    set(&g[0], 5);
+    set((int*)(uint64_t)&g[one], 6);
+    put(g[0]);
+    put(g[1]);
+    int x = 2, before;
+    int* p = &x;
+    InterlockedAdd(*p, 7, before);
+    put(x);
+    put(before);
+}
+
+//! case references_through_an_interface
+//! expect o=[4, 8]
+interface IHas { property value : int { ref; } }
+struct Has : IHas { int held; property value : int { get { return held; } ref { return held; } } }
+void bump<T : IHas>(inout T has) { has.value += 3; }
+[numthreads(1, 1, 1)] void main()
+{
+    Has has = { one };
+    bump(has);
+    put(has.held);
+    *&has.value *= 2;
+    put(has.held);
+}
