@@ -28,7 +28,7 @@ struct Outcome {
 
 absl::StatusOr<Runner> Prepare(const Problem& problem, const Entrant& entrant, Outcome& outcome) {
   const Clock::time_point start = Clock::now();
-  ARGOT_ASSIGN_OR_RETURN(const Runner runner, entrant.make());
+  ARGOT_ASSIGN_OR_RETURN(Runner runner, entrant.make());
   ARGOT_RETURN_IF_ERROR(runner.run());
   outcome.first_seconds = std::chrono::duration<double>(Clock::now() - start).count();
   if (runner.result) {

@@ -35,7 +35,8 @@ auto Sharer(uint32_t threads) {
 }
 
 template <typename Share>
-absl::StatusOr<Runner> WithTwins(const Problem& problem, const std::string& path, Share share) {
+absl::StatusOr<Runner> WithTwins(const Problem& problem, const std::string& path,
+                                 const Share& share) {
   ARGOT_ASSIGN_OR_RETURN(const Library library, Library::Open(path));
   std::vector<Twin*> twins;
   for (const Step& step : problem.steps) {
