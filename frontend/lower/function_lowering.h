@@ -25,7 +25,7 @@ struct Place {
     kParameter,  // `parameter`, with resources in it, in arrays at the indices `operands`
     kRaw,        // In the raw buffer `base`, at the byte offset `value`.
     kMarked,     // At the address `value`, which is that of one of the AddressedVariables.
-    kAnywhere,   // The same, or in device memory.
+    kAnywhere,   // The same if that address is marked, and otherwise `base`, in device memory.
                  // The rest are read by reading all of `base`, and written by writing it back.
     kPart,       // `index`
     kElement,    // `value` is the index.
@@ -146,6 +146,7 @@ class FunctionLowering {
   // pointers.cc
   ir::AddressSpace SpaceOf(Value pointer) const { return module_.types[b_.TypeOf(pointer)].space; }
   Place AtAddress(Value address, Type type, bool may_be_device);
+  Place Beside(Value address, const Place& in_device);
   Place InDevice(Value address, Type type);
   Place LaidOutPointee(const Place& pointer, Value index, Type type);
   Place Pointee(const Place& whole, Value index, Type type);

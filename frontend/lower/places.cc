@@ -78,8 +78,10 @@ Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
   if (whole.is_address()) {
     const ir::TypeId id = Ir(whole.type);
     const bool has_parts = ir::IsComposite(module_.types.kind(id));
-    return {whole.kind, type,
-            Advance(b_, whole.value, has_parts ? module_.types.PartOffset(id, index) : 0)};
+    const Value address =
+        Advance(b_, whole.value, has_parts ? module_.types.PartOffset(id, index) : 0);
+    return whole.kind == Kind::kMarked ? Place{Kind::kMarked, type, address}
+                                       : Beside(address, Part(*whole.base, index, type));
   }
   if (whole.kind == Kind::kParameter) {
     Place part = whole.parameter->parts.empty()

@@ -11,8 +11,15 @@ using ir::Op;
 Place FunctionLowering::AtAddress(Value address, Type type, bool may_be_device) {
   if (module_.types[Ir(type)].holds_resource) return Unsupported(type, "a pointer to a resource");
   if (!may_be_device) return {Kind::kMarked, type, address};
-  return discoveries_.mixes_addresses ? Place{Kind::kAnywhere, type, address}
-                                      : InDevice(address, type);
+  return Beside(address, InDevice(address, type));
+}
+
+// Where a pointer leads: to `in_device`, unless `address`, which follows C's layout, is marked.
+Place FunctionLowering::Beside(Value address, const Place& in_device) {
+  if (!discoveries_.mixes_addresses) return in_device;
+  Place either = Inside(Kind::kAnywhere, in_device.type, in_device);
+  either.value = address;
+  return either;
 }
 
 Place FunctionLowering::InDevice(Value address, Type type) {
@@ -46,20 +53,29 @@ Place FunctionLowering::Pointee(const Place& whole, Value index, Type type) {
   if (!is_pointer && !is_device && !whole.is_address())
     return Refuse(type, "the length of this array is not known here");
   types_.Expose(type);
-  if (is_pointer && !whole.type->is_group_pointer() && !module_.types[Ir(type)].holds_resource &&
-      (LayoutOf(whole.type->args[3]).layout != ir::Layout::kDefault ||
-       (!discoveries_.mixes_addresses && !ir::IsFloat(module_.types.ScalarKind(Ir(type))) &&
-        !ir::IsInteger(module_.types.ScalarKind(Ir(type))) &&
-        checker_.ExtentOf(type).value_or(Extent{}).size == module_.types[Ir(type)].size))) {
-    return LaidOutPointee(whole, index, type);
-  }
+  if (module_.types[Ir(type)].holds_resource) return Unsupported(type, "a pointer to a resource");
+  const bool may_be_device =
+      is_pointer ? !whole.type->is_group_pointer() : whole.kind != Kind::kMarked;
   const std::optional<Extent> extent = checker_.ExtentOf(type);
-  const Value stride = module_.Integer(
-      ir::kU64, static_cast<int64_t>(extent ? extent->size : module_.types[Ir(type)].size));
-  const Value start = is_device ? Address(whole) : whole.value;
-  return AtAddress(
-      b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride)), type,
-      is_pointer ? !whole.type->is_group_pointer() : whole.kind != Kind::kMarked);
+  const uint64_t size = module_.types[Ir(type)].size;
+  const auto address = [&] {
+    const Value stride =
+        module_.Integer(ir::kU64, static_cast<int64_t>(extent ? extent->size : size));
+    const Value start = is_device ? Address(whole) : whole.value;
+    return b_.Binary(Op::kAdd, start, b_.Binary(Op::kMul, b_.Convert(ir::kU64, index), stride));
+  };
+  if (is_pointer && may_be_device) {
+    if (LayoutOf(whole.type->args[3]).layout != ir::Layout::kDefault)
+      return LaidOutPointee(whole, index, type);
+    const ir::TypeKind scalar = module_.types.ScalarKind(Ir(type));
+    if (!ir::IsFloat(scalar) && !ir::IsInteger(scalar) && extent.value_or(Extent{}).size == size)
+      return Beside(address(), LaidOutPointee(whole, index, type));
+  }
+  if (!is_pointer && whole.kind == Kind::kAnywhere && !whole.type->is_unsized_array())
+    return Beside(address(), Element(*whole.base, index, type));
+  if (!is_pointer && whole.kind == Kind::kAnywhere)
+    return Beside(address(), *Pointee(*whole.base, index, type).base);
+  return AtAddress(address(), type, may_be_device);
 }
 
 // Runs `marked` or `in_device`, whichever the address of `place` calls for.
@@ -68,7 +84,7 @@ ir::Value FunctionLowering::ByAddress(const Place& place, ir::TypeId result,
                                       absl::FunctionRef<Value(const Place&)> in_device) {
   if (place.kind == Kind::kMarked) return marked();
   const Value is_marked = AddressedVariables::IsMarked(b_, place.value);
-  const auto otherwise = [&] { return in_device(InDevice(place.value, place.type)); };
+  const auto otherwise = [&] { return in_device(*place.base); };
   if (const auto known = module_.AsInteger(is_marked)) return *known != 0 ? marked() : otherwise();
   if (result != ir::kVoid) return b_.IfElse(result, is_marked, marked, otherwise);
   b_.IfThen(is_marked, [&] { marked(); });
@@ -124,7 +140,10 @@ Place FunctionLowering::Variable(const Decl& variable, Type type) {
 
 // Nothing, unless the place is one piece of memory that can have an address.
 ir::Value FunctionLowering::Address(const Place& place) {
-  if (place.is_address()) return place.value;
+  if (place.kind == Kind::kMarked) return place.value;
+  if (place.kind == Kind::kAnywhere)
+    return b_.Select(AddressedVariables::IsMarked(b_, place.value), place.value,
+                     Address(*place.base));
 
   if (place.kind != Kind::kPointer) return {};
   const AddressSpace space = SpaceOf(place.value);

@@ -203,3 +203,18 @@ void bump<T : IHas>(inout T has) { has.value += 3; }
     *&has.value *= 2;
     put(has.held);
 }
+
+//! case a_matrix_keeps_its_order_in_device_memory_beside_a_local
+//! column-major
+//! bind far=[1, 2, 3, 4]
+//! expect o=[2, 20]
+//! expect far=[1, 2, 3, 4]
+struct Holder { column_major int2x2 m; }
+uniform Holder* far;
+[numthreads(1, 1, 1)] void main()
+{
+    Holder near = { int2x2(10, 20, 30, 40) };
+    Holder* both[2] = { &near, far };
+    o[0] = both[one].m[0][1];
+    o[1] = both[one - 1].m[0][1];
+}
