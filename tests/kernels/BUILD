@@ -1,3 +1,4 @@
+load("//backends/llvm/simt/simulator:simulated_test.bzl", "simulated_test")
 load("//tests/harness:kernel_test.bzl", "kernel_test")
 
 package(default_testonly = True)
@@ -63,3 +64,15 @@ filegroup(
         64,
     ]
 ]
+
+simulated_test(
+    name = "simulated_test",
+    srcs = [
+        "parameters.slang",
+        "texture_methods.slang",
+    ],
+    architectures = [
+        "gfx942",
+        "sm_90",
+    ],
+)
