@@ -1,3 +1,5 @@
+load("//tools/build:embed.bzl", "cc_embed")
+
 package(default_visibility = [
     "//bench:__subpackages__",
     "//tests:__subpackages__",
@@ -59,4 +61,34 @@ cc_test(
 alias(
     name = "cpu",
     actual = "//bench/cpu:run",
+)
+
+cc_binary(
+    name = "mandelbrot",
+    srcs = ["mandelbrot.cc"],
+    data = ["//backends/cpu"],
+    env = {"ARGOT_PLUGIN_PATH": "backends/cpu"},
+    deps = [
+        ":mandelbrot_kernel",
+        ":mandelbrot_scalar",
+        ":method",
+        "//backends/api:host",
+        "//compiler",
+        "//runtime",
+        "//support:status_macros",
+        "@abseil//:str_format",
+    ],
+)
+
+cc_embed(
+    name = "mandelbrot_kernel",
+    files = {"MandelbrotKernel": "mandelbrot.slang"},
+    namespace = "argot::bench",
+)
+
+cc_library(
+    name = "mandelbrot_scalar",
+    srcs = ["mandelbrot_scalar.cc"],
+    hdrs = ["mandelbrot_scalar.h"],
+    copts = ["-O3"],
 )
