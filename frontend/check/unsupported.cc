@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view kTypes[] = {
     "BFloat16",
     "BindlessDescriptorOptions",
+    "ConstBufferPointer",
     "CoopMat*",
     "CoopVec*",
     "DepthTexture2DMS*",
@@ -21,7 +22,6 @@ constexpr std::string_view kTypes[] = {
     "DescriptorKind",
     "DiffTensorView",
     "DifferentialPtrPair",
-
     "FloatE4M3",
     "FloatE5M2",
     "GLSLShaderStorageBuffer",
@@ -29,20 +29,19 @@ constexpr std::string_view kTypes[] = {
     "ICoopElement",
     "IFloatingPointCoopElement",
     "IOpaqueDescriptor",
+    "ITexelElement",
     "InputPatch",
     "LineStream",
+    "MemoryScope",
     "OutputIndices",
     "OutputPatch",
     "OutputPrimitives",
     "OutputVertices",
     "PointStream",
     "RWTexture2DMS*",
-
     "RayQuery",
-
     "SAMPLER_FEEDBACK_*",
     "Sampler2DMS*",
-
     "TensorView",
     "Texture2DMS*",
     "TextureFootprint*",
@@ -55,8 +54,9 @@ constexpr std::string_view kTypes[] = {
 };
 
 // These take no bytes, so a struct that holds one can be used for its other fields.
-constexpr std::string_view kResources[] = {"FeedbackTexture*", "RasterizerOrdered*",
-                                           "RaytracingAccelerationStructure", "SubpassInput*"};
+constexpr std::string_view kResources[] = {
+    "FeedbackTexture*", "RasterizerOrdered*", "RaytracingAccelerationStructure",
+    "RWSampler*",       "SubpassInput*",      "WSampler*"};
 
 constexpr std::string_view kValues[] = {
     "AcceptHitAndEndSearch",
@@ -126,7 +126,9 @@ constexpr std::string_view kValues[] = {
     "endInvocationInterlock",
     "getDescriptorFromHandle",
     "getRealtimeClock*",
+    "loadCoherent",
     "saturated_cooperation",
+    "storeCoherent",
     "syncTorchCudaStream",
 };
 
