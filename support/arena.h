@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <memory_resource>
 #include <ranges>
@@ -22,7 +23,7 @@ class Arena {
 
   template <typename T, typename... Args>
   T* New(Args&&... arguments) {
-    T* object = new (memory_.allocate(sizeof(T), alignof(T))) T(std::forward<Args>(arguments)...);
+    T* object = new (Allocate<T>(1)) T(std::forward<Args>(arguments)...);
     if constexpr (!std::is_trivially_destructible_v<T>) {
       destructors_.emplace_back(object, [](void* dying) { static_cast<T*>(dying)->~T(); });
     }
@@ -34,13 +35,30 @@ class Arena {
     static_assert(std::is_trivially_destructible_v<T>);
     const size_t count = std::ranges::size(items);
     if (count == 0) return {};
-    T* copy = std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+    T* copy = static_cast<T*>(Allocate<T>(count));
     std::uninitialized_copy(items.begin(), items.end(), copy);
     return {copy, count};
   }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{size_t{1} << 15};
+  static constexpr size_t kAlign = 8;
+  static constexpr size_t kChunk = size_t{1} << 14;
+
+  // Most objects are a few words, for which a virtual call into `memory_` would be most of the
+  // cost.
+  template <typename T>
+  void* Allocate(size_t count) {
+    static_assert(alignof(T) <= kAlign);
+    const size_t size = (count * sizeof(T[1]) + kAlign - 1) / kAlign * kAlign;
+    if (size > room_.size()) [[unlikely]] {
+      if (size > kChunk / 8) return memory_.allocate(size, kAlign);
+      room_ = {static_cast<std::byte*>(memory_.allocate(kChunk, kAlign)), kChunk};
+    }
+    return std::exchange(room_, room_.subspan(size)).data();
+  }
+
+  std::pmr::monotonic_buffer_resource memory_{2 * kChunk};
+  std::span<std::byte> room_;
   std::vector<std::pair<void*, void (*)(void*)>> destructors_;
 };
 

@@ -134,9 +134,12 @@ Node* Checker::Conjoin(Type left, Type right, SourceLoc loc) {
 Node* Checker::Binary(Tok op, Node* left, Node* right, SourceLoc loc) {
   if (left->type->has_error || right->type->has_error) return Invalid(loc);
   if (op == Tok::kComma) return NewNode(NodeKind::kComma, loc, right->type, {left, right});
-  // Most arithmetic is on two floats of one type, which leaves nothing to work out.
-  if (left->type == right->type && ir::IsFloat(left->type->scalar) && op >= Tok::kPlus &&
-      op <= Tok::kPercent && user_operators_.empty())
+  // Most arithmetic is on two scalars of one type, which leaves nothing to work out.
+  const ir::TypeKind kind = left->type->scalar;
+  const bool is_ring = op == Tok::kPlus || op == Tok::kMinus || op == Tok::kStar;
+  if (left->type == right->type && user_operators_.empty() &&
+      (ir::IsFloat(kind) ? is_ring || op == Tok::kSlash
+                         : ir::IsInteger(kind) && (is_ring || IsBitwise(op))))
     return WithOperator(op, NewNode(NodeKind::kBinary, loc, left->type, {left, right}));
   left = Unwrap(left);
   right = Unwrap(right);

@@ -11,6 +11,20 @@ namespace argot::frontend {
 using Kind = Place::Kind;
 using ir::Op;
 
+namespace {
+
+// A statement often reads the local that the last one wrote. No pass then has that load to remove.
+ir::Value JustStored(const ir::Builder& b, ir::Value pointer) {
+  const ir::Function& function = b.function();
+  const auto& insts = function[b.block()].insts;
+  if (insts.empty() || !b.IsOp(pointer, Op::kVar) || function[insts.back()].op != Op::kStore)
+    return {};
+  return function.operand(insts.back(), 0) == pointer ? function.operand(insts.back(), 1)
+                                                      : ir::Value();
+}
+
+}  // namespace
+
 Place FunctionLowering::Inside(Kind kind, Type type, const Place& base) {
   return {.kind = kind, .type = type, .base = &places_.emplace_back(base)};
 }
@@ -236,8 +250,10 @@ ir::Value FunctionLowering::Load(const Place& place) {
   switch (place.kind) {
     case Kind::kValue:
       return place.value;
-    case Kind::kPointer:
-      return b_.Load(place.value);
+    case Kind::kPointer: {
+      const Value stored = JustStored(b_, place.value);
+      return stored.is_inst() ? stored : b_.Load(place.value);
+    }
     case Kind::kMarked:
     case Kind::kAnywhere:
       return ByAddress(

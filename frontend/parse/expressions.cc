@@ -121,6 +121,8 @@ bool Parser::AtCast() const {
 
 Expr* Parser::ParseUnary() {
   const Token& token = Peek();
+  if (token.Is(Tok::kIdentifier) && token.Is(Keyword::kNone))
+    return ParsePostfix(NewName(Next().name, token.loc));
   const bool is_word =
       (token.Is(Keyword::kTry) || token.Is(Keyword::kNoDiff) || token.Is(Keyword::kEach)) &&
       token.name->variables_in_scope == 0 &&

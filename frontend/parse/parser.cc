@@ -7,8 +7,6 @@
 namespace argot::frontend {
 namespace {
 
-constexpr int kMaxNesting = 1024;
-
 bool Opens(Tok kind) {
   return kind == Tok::kLeftParen || kind == Tok::kLeftBracket || kind == Tok::kLeftBrace;
 }
@@ -55,10 +53,8 @@ Expr* Parser::ParseWholeGenericArgument() {
   return argument;
 }
 
-void Parser::Nested::Deepen() {
-  if (++parser_.depth_ <= kMaxNesting) return;
-  parser_.FailAt(parser_.Peek().loc,
-                 absl::StrCat("this nests deeper than the limit of ", kMaxNesting));
+void Parser::FailTooDeep() {
+  FailAt(Peek().loc, absl::StrCat("this nests deeper than the limit of ", kMaxNesting));
 }
 
 Parser::VariableScope::~VariableScope() {

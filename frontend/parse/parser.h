@@ -20,6 +20,8 @@ class Parser {
   Expr* ParseWholeGenericArgument();
 
  private:
+  static constexpr int kMaxNesting = 1024;
+
   using Decls = std::vector<Decl*>;
   using Exprs = absl::InlinedVector<Expr*, 4>;
   enum class Place : uint8_t { kFile, kType, kLocal };
@@ -36,7 +38,10 @@ class Parser {
    public:
     explicit Nested(Parser& parser) : parser_(parser), outer_(parser.depth_) { Deepen(); }
     ~Nested() { parser_.depth_ = outer_; }
-    void Deepen();
+    void Deepen() {
+      if (++parser_.depth_ > kMaxNesting) [[unlikely]]
+        parser_.FailTooDeep();
+    }
 
    private:
     Parser& parser_;
@@ -72,6 +77,7 @@ class Parser {
   bool AcceptGreater();
   void Fail(std::string_view expected);
   void FailAt(SourceLoc loc, std::string_view message);
+  void FailTooDeep();
   void Recover(size_t start);
   size_t SkipBalanced(size_t index) const;
   std::optional<size_t> SkipGenericArguments(size_t index, bool in_type) const;

@@ -44,6 +44,7 @@ Stmt* Parser::ParseStatement() {
 bool Parser::AtDeclaration() const {
   const Token& token = Peek();
   if (token.Is(Tok::kLeftBracket)) return true;
+  if (IsAssignment(Peek(1).kind)) return false;
   switch (token.keyword()) {
     case Keyword::kLet:
     case Keyword::kVar:
