@@ -86,10 +86,10 @@ enum class MatrixOrder : uint8_t { kDefault, kRowMajor, kColumnMajor };
 
 // Where the parts of a value go in memory that the host sees.
 enum class Layout : uint8_t {
-  kDefault,    // Whatever the target gives that memory.
-  kPlainC,     // C's, but for a bool of 4 bytes. Every type starts with this one.
-  kC,          // C's, with a bool of 1 byte.
-  kScalar,     // As kPlainC, but what follows a struct or an array may start in its padding.
+  kDefault,  // Whatever the target gives that memory.
+  kPlainC,   // C's, but for a bool of 4 bytes. Every type starts with this one.
+  kC,        // C's, with a bool of 1 byte.
+  kScalar,   // As kPlainC, but what follows a struct or an array may start in its padding.
   kStd430,
   kStd140,
   kDxUniform,  // Direct3D's for constant buffers.
@@ -98,8 +98,8 @@ enum class Layout : uint8_t {
 
 enum class BufferKind : uint8_t {
   kStructured,
-  kTyped,  // `Buffer<T>`: packed scalars or vectors under every layout.
-  kRaw,    // Bytes, reached with `buffer_at`. The element type is u32.
+  kTyped,     // `Buffer<T>`: packed scalars or vectors under every layout.
+  kRaw,       // Bytes, reached with `buffer_at`. The element type is u32.
   kConstant,  // One read-only struct, laid out as a uniform block: an element of an array of those.
 };
 

@@ -52,7 +52,8 @@ static_assert(Agree<AddressSpace>({{ARGOT_IR_SPACE_FUNCTION, AddressSpace::kFunc
                                    {ARGOT_IR_SPACE_DEVICE, AddressSpace::kDevice}}));
 static_assert(Agree<BufferKind>({{ARGOT_IR_BUFFER_STRUCTURED, BufferKind::kStructured},
                                  {ARGOT_IR_BUFFER_TYPED, BufferKind::kTyped},
-                                 {ARGOT_IR_BUFFER_RAW, BufferKind::kRaw},{ARGOT_IR_BUFFER_CONSTANT, BufferKind::kConstant}}));
+                                 {ARGOT_IR_BUFFER_RAW, BufferKind::kRaw},
+                                 {ARGOT_IR_BUFFER_CONSTANT, BufferKind::kConstant}}));
 static_assert(Agree<MatrixOrder>({{ARGOT_IR_MATRIX_DEFAULT, MatrixOrder::kDefault},
                                   {ARGOT_IR_MATRIX_ROW_MAJOR, MatrixOrder::kRowMajor},
                                   {ARGOT_IR_MATRIX_COLUMN_MAJOR, MatrixOrder::kColumnMajor}}));

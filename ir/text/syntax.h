@@ -19,8 +19,10 @@ inline constexpr std::string_view kInliningWords[] = {"", "always_inline", "neve
 inline constexpr std::string_view kMatrixOrderWords[] = {"", "row_major", "column_major"};
 // Indexed by twice the BufferKind, plus one if it is writable.
 inline constexpr std::string_view kBufferWords[] = {
-    "buffer", "rw_buffer", "typed_buffer", "rw_typed_buffer", "raw_buffer", "rw_raw_buffer", "constant_buffer", "rw_constant_buffer"};
-inline constexpr std::string_view kLayoutWords[] = {"", "plain_c", "c", "scalar", "std430", "std140", "dx_uniform", "pointee"};
+    "buffer",     "rw_buffer",     "typed_buffer",    "rw_typed_buffer",
+    "raw_buffer", "rw_raw_buffer", "constant_buffer", "rw_constant_buffer"};
+inline constexpr std::string_view kLayoutWords[] = {"",       "plain_c", "c",          "scalar",
+                                                    "std430", "std140",  "dx_uniform", "pointee"};
 inline constexpr std::string_view kSizeIdWords[] = {"x_id", "y_id", "z_id"};
 // Indexed by twice the TextureShape, plus one if it is arrayed.
 inline constexpr std::string_view kShapeWords[] = {"line",   "lines",   "plane", "planes",

@@ -414,7 +414,8 @@ typedef struct ArgotDriver {
 
 enum { ARGOT_FORMAT_TEXT = 1 };
 
-/* A kind of artifact. A format with several extensions is listed once for each. */
+/* A kind of artifact. A format with several extensions is listed once for each. The one named
+ * "header" is what `argotc -header` writes: C declarations for the code of the same options. */
 typedef struct ArgotFormat {
   uint32_t struct_size;
   uint32_t flags; /* ARGOT_FORMAT_ flags. */
@@ -422,7 +423,8 @@ typedef struct ArgotFormat {
   ArgotString extension; /* With its dot. An output file that ends so selects this format. */
 } ArgotFormat;
 
-/* An option of the plugin's own. */
+/* An option of the plugin's own. One named "module-name" gets `argotc -module-name`, the prefix of
+ * the artifact's symbols. */
 typedef struct ArgotOption {
   uint32_t struct_size;
   uint32_t reserved;

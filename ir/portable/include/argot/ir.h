@@ -143,9 +143,9 @@ enum {
 };
 
 enum {
-  ARGOT_IR_TYPE_IS_MATRIX = 1,   /* An array that is a matrix in the source. */
-  ARGOT_IR_TYPE_IS_WRITABLE = 2, /* A buffer or a texture. */
-  ARGOT_IR_TYPE_IS_ARRAYED = 4,  /* A texture with layers. */
+  ARGOT_IR_TYPE_IS_MATRIX = 1,    /* An array that is a matrix in the source. */
+  ARGOT_IR_TYPE_IS_WRITABLE = 2,  /* A buffer or a texture. */
+  ARGOT_IR_TYPE_IS_ARRAYED = 4,   /* A texture with layers. */
   ARGOT_IR_TYPE_IS_COMPARING = 8, /* A sampler. */
   /* An array of handles with no length in the source. Argot's own launches pass `count`. */
   ARGOT_IR_TYPE_IS_UNBOUNDED = 16
@@ -168,7 +168,7 @@ typedef struct ArgotIrType {
   ArgotIrText name;       /* Of a struct. Like every name, it may repeat or be empty. */
   ArgotIrIds fields;      /* Of a struct. */
   uint32_t texture_shape; /* Of a texture. */
-  uint32_t layout; /* Only the host uses it. Offsets and strides are final for a backend. */
+  uint32_t layout;        /* Only the host uses it. Offsets and strides are final for a backend. */
 } ArgotIrType;
 
 enum {
