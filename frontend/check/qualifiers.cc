@@ -8,8 +8,6 @@ namespace {
 
 constexpr uint32_t kOrders = kRowMajor | kColumnMajor;
 
-Type Innermost(Type type) { return type->Is(Builtin::kArray) ? Innermost(type->args[0]) : type; }
-
 }  // namespace
 
 uint32_t Checker::QualifiersOf(Decl& decl) {

@@ -150,6 +150,11 @@ class TermStore {
   Args no_args_;
 };
 
+// What an array holds, through all its dimensions; any other type itself.
+inline Type Innermost(Type type) {
+  return type->Is(Builtin::kArray) ? Innermost(type->args[0]) : type;
+}
+
 Operation OperationOf(const Term& term);
 
 // The packs whose elements `pattern` mentions, outside any expansion of its own.

@@ -148,14 +148,14 @@ ir::Value FunctionLowering::PassReference(const Decl& parameter, const Place& in
   const bool needs_address = discoveries_.addressed.contains(&parameter);
   const auto pass = [&](const Place& place) {
     passed.is_address = needs_address || place.is_address();
-    const Value value = passed.is_address ? Address(place) : PointerTo(place);
-    if (!value || !passed.is_address) {
-      if (value) passed.space = SpaceOf(value);
-      return value;
+    if (!passed.is_address) {
+      const Value pointer = PointerTo(place);
+      if (pointer) passed.space = SpaceOf(pointer);
+      return pointer;
     }
     const bool is_marked = IsInVariable(place) && place.kind != Place::Kind::kAnywhere;
     passed.space = is_marked ? ir::AddressSpace::kGroup : ir::AddressSpace::kDevice;
-    return value;
+    return Address(place);
   };
   // An address in a buffer would escape its bounds check, and Vulkan has none.
   if (needs_address && input.kind == Place::Kind::kPointer &&

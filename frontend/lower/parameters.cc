@@ -35,8 +35,6 @@ std::string QualifiedName(const Decl& decl) {
              : own;
 }
 
-Type Innermost(Type type) { return type->Is(Builtin::kArray) ? Innermost(type->args[0]) : type; }
-
 bool IsParameterBlock(Type type) {
   return type->Is(Builtin::kBlock) && type->decl->name->text == "ParameterBlock";
 }
