@@ -67,7 +67,7 @@ cc_binary(
     name = "mandelbrot",
     srcs = ["mandelbrot.cc"],
     data = ["//backends/cpu"],
-    env = {"ARGOT_PLUGIN_PATH": "backends/cpu"},
+    env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/backends/cpu"},
     deps = [
         ":mandelbrot_kernel",
         ":mandelbrot_scalar",

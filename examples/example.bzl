@@ -10,7 +10,7 @@ def example(name, kernel, deps = []):
       kernel: The file that it compiles.
       deps: More libraries.
     """
-    plugins = {"ARGOT_PLUGIN_PATH": "lib/argot"}
+    plugins = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/lib/argot"}
     native.cc_binary(
         name = name,
         srcs = [name + ".cc"],

@@ -256,10 +256,10 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
     format = text->name;
   }
   compiler::Target target{output.target, output.architecture, std::string(format)};
-  if (!output.profile.empty() && std::ranges::count(plugin->options(), "profile") != 0) {
+  if (!output.profile.empty() && plugin->HasOption("profile")) {
     target.settings.emplace_back("profile", output.profile);
   }
-  if (!output.module_name.empty() && std::ranges::count(plugin->options(), "module-name") != 0) {
+  if (!output.module_name.empty() && plugin->HasOption("module-name")) {
     target.settings.emplace_back("module-name", output.module_name);
   }
   return target;

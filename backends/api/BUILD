@@ -47,10 +47,13 @@ cc_library(
     srcs = [
         "call.cc",
         "loader.cc",
+        "plugin.cc",
+        "text.cc",
     ],
     hdrs = [
         "call.h",
         "loader.h",
+        "text.h",
         "widen.h",
     ],
     visibility = [

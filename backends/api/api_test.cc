@@ -11,6 +11,7 @@
 #include "argot/backend.hpp"
 #include "backends/api/call.h"
 #include "backends/api/loader.h"
+#include "backends/api/text.h"
 
 namespace argot::backend {
 namespace {
@@ -67,9 +68,39 @@ TEST(Loader, RefusesFilesThatAreNotThePlugin) {
   EXPECT_THAT(loader.Load("other").status().message(), HasSubstr("calls itself 'echo'"));
 }
 
-TEST(Loader, SkipsEmptyEntriesOfThePath) {
-  setenv("ARGOT_PLUGIN_PATH", ":/a::/b:", 1);
+TEST(Loader, SkipsEmptyAndRelativeEntriesOfThePath) {
+  setenv("ARGOT_PLUGIN_PATH", ":/a::.:backends/api/testing:/b:", 1);
   EXPECT_THAT(Loader::DefaultSearchPath(), ElementsAre("/a", "/b", testing::_));
+  EXPECT_THAT(Loader::DefaultSearchPath("missing"), ElementsAre("/a", "/b"));
+  EXPECT_THAT(Loader().Load("echo").status().message(),
+              HasSubstr("'backends/api/testing' in ARGOT_PLUGIN_PATH is ignored"));
+}
+
+TEST(Loader, LoadsAFileOfAnyNameButNoSecondOfOneTarget) {
+  const fs::path original = fs::path(kEchoFolder) / "argot-echo.so";
+  const fs::path copy = fs::path(testing::TempDir()) / "mine.so";
+  fs::copy_file(original, copy);
+  Loader loader(std::vector<fs::path>{});
+  const Plugin* plugin = loader.LoadFile(copy).value();
+  EXPECT_EQ(loader.Load("echo").value(), plugin);
+  EXPECT_EQ(loader.LoadFile(copy).value(), plugin);
+  EXPECT_EQ(plugin->path(), copy);
+  EXPECT_THAT(loader.List(), ElementsAre("echo"));
+  EXPECT_THAT(loader.LoadFile(original).status().message(),
+              HasSubstr("already in " + copy.native()));
+  EXPECT_THAT(Loader({kEchoFolder}).LoadFile(copy).status().message(), HasSubstr("already in"));
+  EXPECT_TRUE(Loader({kEchoFolder}).LoadFile(original).ok());
+}
+
+TEST(Text, IsUtf8) {
+  for (const char* good : {"", "a", "\u00e9\u20ac\U0001F600", "\xF4\x8F\xBF\xBF"}) {
+    EXPECT_TRUE(IsText(ToC(good))) << good;
+  }
+  for (const char* bad :
+       {"\x80", "\xC3", "\xC3(", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xFF"}) {
+    EXPECT_FALSE(IsText(ToC(bad))) << bad;
+  }
+  EXPECT_FALSE(IsText({nullptr, 1}));
 }
 
 TEST(Plugin, ChecksTheTable) {
@@ -107,7 +138,7 @@ class ChattyTarget : public Target {
     host.AddNote(0, "a note");
     host.AddRemark(ARGOT_REMARK_MISSED, ir[0], "main", "unroll", "too long");
     host.AddMetric("main", "registers", 12);
-    host.AddListing("", "assembly", "ret");
+    host.AddListing("", "assembly", "ret", ir);
     host.AddArtifact("text", "done");
   }
 };
@@ -158,6 +189,14 @@ TEST(Call, GathersWhatIsWanted) {
   EXPECT_EQ(std::get<double>(call.report().metrics.at(0).value), 12);
   EXPECT_TRUE(call.report().listings.empty());
   EXPECT_EQ(std::move(timer).Finish().children.at(0).name, "talk");
+}
+
+TEST(Call, KeepsTheLinesOfAListing) {
+  SourceManager sources;
+  const uint32_t words[] = {sources.AddFile("k.slang", "one\n").LocAt(0).raw, 0};
+  Call call("chatty", {.sources = &sources, .wants = ARGOT_WANT_LISTINGS});
+  ASSERT_TRUE(CompileChatty(call, words).ok());
+  EXPECT_THAT(call.report().listings.at(0).lines, ElementsAre(SourceLoc{words[0]}, SourceLoc{}));
 }
 
 TEST(Call, TurnsExceptionsIntoStatuses) {

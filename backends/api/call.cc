@@ -1,17 +1,27 @@
 #include "backends/api/call.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "backends/api/text.h"
 #include "backends/api/widen.h"
+
+#define ARGOT_END_OF(Struct, field) (offsetof(Struct, field) + sizeof(Struct::field))
 
 namespace argot::backend {
 namespace {
 
 std::string Copy(ArgotString text) {
   return text.data != nullptr ? std::string(text.data, text.size) : std::string();
+}
+
+Severity SeverityOf(uint32_t severity) {
+  if (severity == ARGOT_SEVERITY_NOTE) return Severity::kNote;
+  return severity == ARGOT_SEVERITY_WARNING ? Severity::kWarning : Severity::kError;
 }
 
 absl::StatusCode CodeOf(ArgotStatus status) {
@@ -37,20 +47,43 @@ absl::StatusCode CodeOf(ArgotStatus status) {
 struct Call::Callbacks {
   static Call& Self(void* context) { return *static_cast<Call*>(context); }
 
+  // Notes a fault of the plugin's unless `is_right`, which it gives back.
+  static bool Expect(Call& call, bool is_right, std::string_view what, std::string_view fault) {
+    if (!is_right && call.malformed_.empty()) {
+      call.malformed_ = absl::StrCat("the plugin gave ", what, " ", fault);
+    }
+    return is_right;
+  }
+
+  // Whether `written` has the `least` bytes that its first version had.
+  template <typename Struct>
+  static bool IsWhole(Call& call, const Struct* written, size_t least, std::string_view what) {
+    return Expect(call, written != nullptr && written->struct_size >= least, what,
+                  "that is null, or whose struct_size is too small");
+  }
+
+  static bool AreText(Call& call, std::initializer_list<ArgotString> texts, std::string_view what) {
+    return Expect(call, std::ranges::all_of(texts, IsText), what, "whose text is not UTF-8");
+  }
+
   static void Diagnose(void* context, const ArgotDiagnostic* written) {
     Call& call = Self(context);
     const ArgotDiagnostic given = Widen(written);
-    const SourceLoc loc{given.location};
-    if (given.severity == ARGOT_SEVERITY_NOTE && !call.diagnostics_.empty()) {
-      call.diagnostics_.back().notes.push_back({loc, Copy(given.message)});
+    if (!IsWhole(call, written, ARGOT_END_OF(ArgotDiagnostic, message), "a diagnostic") ||
+        !Expect(call, IsList(given.message.data, given.message.size), "a diagnostic",
+                "with a null message")) {
       return;
     }
-    call.diagnostics_.push_back({.severity = given.severity == ARGOT_SEVERITY_NOTE ? Severity::kNote
-                                             : given.severity == ARGOT_SEVERITY_WARNING
-                                                 ? Severity::kWarning
-                                                 : Severity::kError,
+    // It may quote a tool or a driver, so stray bytes in it are no fault of the plugin's.
+    std::string message = Copy(given.message);
+    const SourceLoc loc{given.location};
+    if (given.severity == ARGOT_SEVERITY_NOTE && !call.diagnostics_.empty()) {
+      call.diagnostics_.back().notes.push_back({loc, std::move(message)});
+      return;
+    }
+    call.diagnostics_.push_back({.severity = SeverityOf(given.severity),
                                  .loc = loc,
-                                 .message = Copy(given.message),
+                                 .message = std::move(message),
                                  .origin = std::string(call.plugin_)});
   }
 
@@ -67,7 +100,7 @@ struct Call::Callbacks {
 
   static void BeginPhase(void* context, ArgotString name) {
     Call& call = Self(context);
-    if (call.options_.timer == nullptr) return;
+    if (!AreText(call, {name}, "a phase") || call.options_.timer == nullptr) return;
     call.options_.timer->Begin(Copy(name));
     ++call.open_phases_;
   }
@@ -80,32 +113,67 @@ struct Call::Callbacks {
   }
 
   static void AddArtifact(void* context, const ArgotArtifact* written) {
+    Call& call = Self(context);
+    constexpr std::string_view kWhat = "an artifact";
     const ArgotArtifact given = Widen(written);
-    Self(context).artifacts_.push_back(
-        {Copy(given.format), Copy({static_cast<const char*>(given.bytes.data), given.bytes.size})});
+    const ArgotString bytes = {static_cast<const char*>(given.bytes.data), given.bytes.size};
+    if (IsWhole(call, written, ARGOT_END_OF(ArgotArtifact, bytes), kWhat) &&
+        AreText(call, {given.format}, kWhat) &&
+        Expect(call, IsList(bytes.data, bytes.size), kWhat, "whose bytes are null or too many") &&
+        Expect(call, call.artifacts_.empty(), kWhat, "twice")) {
+      call.artifacts_.push_back({Copy(given.format), Copy(bytes)});
+    }
   }
 
   static void AddRemark(void* context, const ArgotRemark* written) {
-    if ((Self(context).options_.wants & ARGOT_WANT_REMARKS) == 0) return;
+    Call& call = Self(context);
+    if ((call.options_.wants & ARGOT_WANT_REMARKS) == 0) return;
+    constexpr std::string_view kWhat = "a remark";
     const ArgotRemark given = Widen(written);
-    Self(context).report_.remarks.push_back({given.kind, SourceLoc{given.location},
-                                             Copy(given.entry_point), Copy(given.topic),
-                                             Copy(given.message)});
+    if (IsWhole(call, written, ARGOT_END_OF(ArgotRemark, message), kWhat) &&
+        AreText(call, {given.entry_point, given.topic}, kWhat) &&
+        Expect(call, IsList(given.message.data, given.message.size), kWhat,
+               "with a null message")) {
+      // A later version's kind is still worth reading.
+      call.report_.remarks.push_back({std::min<uint32_t>(given.kind, ARGOT_REMARK_ANALYSIS),
+                                      SourceLoc{given.location}, Copy(given.entry_point),
+                                      Copy(given.topic), Copy(given.message)});
+    }
   }
 
   static void AddMetric(void* context, const ArgotMetric* written) {
-    if ((Self(context).options_.wants & ARGOT_WANT_METRICS) == 0) return;
+    Call& call = Self(context);
+    if ((call.options_.wants & ARGOT_WANT_METRICS) == 0) return;
+    constexpr std::string_view kWhat = "a metric";
     const ArgotMetric given = Widen(written);
-    Report::Metric metric{Copy(given.entry_point), Copy(given.name), given.number};
-    if (given.text.size != 0) metric.value = Copy(given.text);
-    Self(context).report_.metrics.push_back(std::move(metric));
+    if (IsWhole(call, written, ARGOT_END_OF(ArgotMetric, number), kWhat) &&
+        AreText(call, {given.entry_point, given.name, given.text}, kWhat) &&
+        Expect(call, given.name.size != 0, kWhat, "with no name") &&
+        Expect(call, given.text.size != 0 || std::isfinite(given.number), kWhat,
+               "that is not finite")) {
+      Report::Metric metric{Copy(given.entry_point), Copy(given.name), given.number};
+      if (given.text.size != 0) metric.value = Copy(given.text);
+      call.report_.metrics.push_back(std::move(metric));
+    }
   }
 
   static void AddListing(void* context, const ArgotListing* written) {
-    if ((Self(context).options_.wants & ARGOT_WANT_LISTINGS) == 0) return;
+    Call& call = Self(context);
+    if ((call.options_.wants & ARGOT_WANT_LISTINGS) == 0) return;
+    constexpr std::string_view kWhat = "a listing";
     const ArgotListing given = Widen(written);
-    Self(context).report_.listings.push_back(
-        {Copy(given.entry_point), Copy(given.name), Copy(given.text)});
+    if (IsWhole(call, written, ARGOT_END_OF(ArgotListing, line_count), kWhat) &&
+        AreText(call, {given.entry_point, given.name}, kWhat) &&
+        Expect(call,
+               IsList(given.text.data, given.text.size) &&
+                   IsList(given.line_locations, given.line_count),
+               kWhat, "whose text or locations are null")) {
+      Report::Listing listing{Copy(given.entry_point), Copy(given.name), Copy(given.text)};
+      for (const ArgotLocation line : std::span(given.line_locations, given.line_count)) {
+        listing.lines.push_back({line});
+      }
+      call.report_.listings.push_back(std::move(listing));
+    }
   }
 };
 
@@ -126,6 +194,11 @@ Call::Call(std::string_view plugin, Options options)
 
 absl::Status Call::Finish(ArgotStatus status) {
   while (open_phases_ != 0) Callbacks::EndPhase(this);
+  if (!malformed_.empty()) {
+    diagnostics_.push_back(
+        {.message = std::exchange(malformed_, {}), .origin = std::string(plugin_)});
+    status = ARGOT_STATUS_INTERNAL;
+  }
   if (std::ranges::count(diagnostics_, Severity::kError, &Diagnostic::severity) == 0) {
     if (status == ARGOT_STATUS_OK) return absl::OkStatus();
     diagnostics_.push_back(

@@ -33,6 +33,7 @@ struct Report {
   };
   struct Listing {
     std::string entry_point, name, text;
+    std::vector<SourceLoc> lines = {};  // May be fewer than the text has.
   };
 
   std::vector<Remark> remarks;
@@ -57,7 +58,8 @@ class Call {
   const ArgotHost* host() const { return &host_; }
 
   // Takes what the plugin's function returned. If it failed, the diagnostics hold an error, and
-  // the result holds their messages. An error with a status of success is a failure too.
+  // the result holds their messages. An error with a status of success is a failure too, and
+  // something malformed that the plugin gave to a callback is an internal error.
   absl::Status Finish(ArgotStatus status);
 
   const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
@@ -71,6 +73,7 @@ class Call {
   Options options_;
   ArgotHost host_;
   size_t open_phases_ = 0;
+  std::string malformed_;  // What was wrong with the first such thing.
   std::vector<Diagnostic> diagnostics_;
   std::vector<Artifact> artifacts_;
   Report report_;

@@ -1,11 +1,8 @@
 #include "backends/api/loader.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <set>
-#include <span>
 #include <system_error>
 #include <utility>
 
@@ -13,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "backends/api/widen.h"
 
 namespace argot::backend {
 namespace {
@@ -23,102 +19,68 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFilePrefix = "argot-";
 constexpr std::string_view kFileSuffix = ".so";
 
-std::string_view Text(ArgotString text) { return {text.data, text.size}; }
+std::string FileName(std::string_view target) {
+  return absl::StrCat(kFilePrefix, target, kFileSuffix);
+}
 
-// What the first version of the interface requires and `table` lacks, if anything.
-const char* MissingPart(const ArgotBackend& table) {
-  if (table.name.data == nullptr || table.name.size == 0) return "a name";
-  if (table.ir_version == 0) return "the version of the IR that it reads";
-  if (table.format_count == 0 || table.formats == nullptr) return "an output format";
-  if (table.architecture_count != 0 && table.architectures == nullptr) return "its architectures";
-  if (table.option_count != 0 && table.options == nullptr) return "its options";
-  if (!table.create_target || !table.destroy_target || !table.target_info || !table.handles ||
-      !table.compile) {
-    return "one of the functions that compile";
+std::vector<fs::path> EntriesOfVariable() {
+  const char* variable = secure_getenv("ARGOT_PLUGIN_PATH");
+  std::vector<fs::path> entries;
+  for (const std::string_view entry :
+       absl::StrSplit(absl::NullSafeStringView(variable), ':', absl::SkipEmpty())) {
+    entries.emplace_back(entry);
   }
-  if (table.driver == nullptr) return nullptr;
-  const ArgotDriver driver = Widen(table.driver);
-  const bool whole = driver.count_devices && driver.open_device && driver.close_device &&
-                     driver.device_info && driver.allocate && driver.release && driver.address &&
-                     driver.write && driver.read && driver.load_module && driver.unload_module &&
-                     driver.launch && driver.synchronize;
-  return whole ? nullptr : "one of its driver's functions";
+  return entries;
+}
+
+bool IsSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  return fs::equivalent(a, b, error);
 }
 
 }  // namespace
 
-absl::StatusOr<Plugin> Plugin::FromTable(const ArgotBackend* table, std::string_view origin) {
-  if (table == nullptr) {
-    return absl::FailedPreconditionError(absl::StrCat("plugin ", origin, " failed to start"));
-  }
-  Plugin plugin;
-  plugin.table_ = Widen(table);
-  const ArgotBackend& full = plugin.table_;
-  if (full.required_version > ARGOT_BACKEND_VERSION) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "plugin ", origin, " needs version ", full.required_version,
-        " of the backend interface, but this Argot has version ", ARGOT_BACKEND_VERSION));
-  }
-  if (const char* missing = MissingPart(full)) {
-    return absl::FailedPreconditionError(absl::StrCat("plugin ", origin, " lacks ", missing));
-  }
-  if (full.driver != nullptr) plugin.driver_ = Widen(full.driver);
-  for (const ArgotString name : std::span(full.architectures, full.architecture_count)) {
-    plugin.architectures_.push_back(Text(name));
-  }
-  for (const ArgotFormat* written : std::span(full.formats, full.format_count)) {
-    const ArgotFormat format = Widen(written);
-    plugin.formats_.push_back(
-        {Text(format.name), Text(format.extension), (format.flags & ARGOT_FORMAT_TEXT) != 0});
-  }
-  for (const ArgotOption* option : std::span(full.options, full.option_count)) {
-    plugin.options_.push_back(Text(Widen(option).name));
-  }
-  return plugin;
-}
-
-absl::StatusOr<std::string_view> Plugin::ChooseFormat(std::string_view requested,
-                                                      std::string_view output) const {
-  if (requested.empty()) {
-    const Format* best = nullptr;  // The longest match, so that ".spv.txt" can beat ".txt".
-    for (const Format& format : formats_) {
-      if (format.extension.empty() || !output.ends_with(format.extension)) continue;
-      if (best == nullptr || format.extension.size() > best->extension.size()) best = &format;
-    }
-    return (best != nullptr ? *best : formats_.front()).name;
-  }
-  std::set<std::string_view> names;
-  for (const Format& format : formats_) {
-    if (format.name == requested) return format.name;
-    names.insert(format.name);
-  }
-  return absl::InvalidArgumentError(absl::StrCat("target '", name(), "' has no format '", requested,
-                                                 "'; it has: ", absl::StrJoin(names, ", ")));
-}
-
-std::vector<fs::path> Loader::DefaultSearchPath() {
-  std::vector<fs::path> folders;
-  if (const char* variable = std::getenv("ARGOT_PLUGIN_PATH")) {
-    // An empty entry would mean the working directory, from which code is never loaded unasked.
-    for (const std::string_view folder : absl::StrSplit(variable, ':', absl::SkipEmpty())) {
-      folders.emplace_back(folder);
-    }
-  }
+std::vector<fs::path> Loader::DefaultSearchPath(const fs::path& binary) {
+  std::vector<fs::path> folders = EntriesOfVariable();
   std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  if (!error) folders.push_back(program.parent_path().parent_path() / "lib/argot");
+  folders.push_back(fs::canonical(binary, error).parent_path().parent_path() / "lib/argot");
+  // Code is never loaded from wherever the user happens to be.
+  std::erase_if(folders, [](const fs::path& folder) { return folder.is_relative(); });
   return folders;
 }
 
 absl::StatusOr<const Plugin*> Loader::Load(std::string_view target) {
-  const std::scoped_lock lock(mutex_);
-  auto found = plugins_.find(target);
-  if (found == plugins_.end()) {
-    absl::StatusOr<Plugin> plugin = Open(target);
-    if (!plugin.ok()) return plugin.status();
-    found = plugins_.emplace(target, *std::move(plugin)).first;
+  std::unique_lock lock(mutex_);
+  if (const auto found = plugins_.find(target); found != plugins_.end()) return &found->second;
+  const std::vector<fs::path> files = FilesOf(target);
+  if (files.empty()) {
+    lock.unlock();
+    return NotFound(target);
   }
-  return &found->second;
+  absl::StatusOr<Plugin> plugin = Plugin::FromFile(files.front());
+  if (!plugin.ok()) return plugin.status();
+  if (plugin->name() != target) {
+    return absl::FailedPreconditionError(absl::StrCat("plugin ", files.front().native(),
+                                                      " calls itself '", plugin->name(), "', not '",
+                                                      target, "'"));
+  }
+  return &plugins_.emplace(target, *std::move(plugin)).first->second;
+}
+
+absl::StatusOr<const Plugin*> Loader::LoadFile(const fs::path& file) {
+  const std::scoped_lock lock(mutex_);
+  absl::StatusOr<Plugin> plugin = Plugin::FromFile(file);
+  if (!plugin.ok()) return plugin.status();
+  const std::string name(plugin->name());
+  const auto loaded = plugins_.find(name);
+  const std::vector<fs::path> rivals =
+      loaded != plugins_.end() ? std::vector{loaded->second.path()} : FilesOf(name);
+  if (!rivals.empty() && !IsSameFile(rivals.front(), file)) {
+    return absl::AlreadyExistsError(absl::StrCat(
+        "plugin ", file.native(), " calls itself '", name, "', but that target is already in ",
+        rivals.front().empty() ? "this program" : rivals.front().native()));
+  }
+  return &plugins_.try_emplace(name, *std::move(plugin)).first->second;
 }
 
 absl::Status Loader::Add(const ArgotBackend* table) {
@@ -143,40 +105,38 @@ std::vector<std::string> Loader::List() const {
       }
     }
   }
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, plugin] : plugins_) {
+    if (!plugin.path().empty()) targets.insert(name);
+  }
   return {targets.begin(), targets.end()};
 }
 
-absl::StatusOr<Plugin> Loader::Open(std::string_view target) const {
-  const std::string file = absl::StrCat(kFilePrefix, target, kFileSuffix);
-  const auto folder = std::ranges::find_if(search_path_, [&](const fs::path& candidate) {
+std::vector<fs::path> Loader::FilesOf(std::string_view target) const {
+  std::vector<fs::path> files;
+  if (target.find('/') != std::string_view::npos) return files;
+  for (const fs::path& folder : search_path_) {
+    const fs::path file = folder / FileName(target);
+    const auto is_same = [&](const fs::path& earlier) { return IsSameFile(earlier, file); };
     std::error_code error;
-    return target.find('/') == std::string_view::npos && fs::exists(candidate / file, error);
-  });
-  if (folder == search_path_.end()) {
-    const std::vector<std::string> available = List();
-    const std::vector<std::string> folders(search_path_.begin(), search_path_.end());
-    return absl::NotFoundError(absl::StrCat(
-        "no plugin for target '", target, "': there is no ", file, " in ",
-        absl::StrJoin(folders, " or "),
-        "; available targets: ", available.empty() ? "none" : absl::StrJoin(available, ", ")));
+    if (fs::exists(file, error) && std::ranges::none_of(files, is_same)) files.push_back(file);
   }
+  return files;
+}
 
-  const std::string path = *folder / file;
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  if (library == nullptr) {
-    return absl::FailedPreconditionError(absl::StrCat("cannot load plugin: ", dlerror()));
+absl::Status Loader::NotFound(std::string_view target) const {
+  const std::vector<std::string> available = List();
+  const std::vector<std::string> folders(search_path_.begin(), search_path_.end());
+  std::string message = absl::StrCat(
+      "no plugin for target '", target, "': there is no ", FileName(target), " in ",
+      absl::StrJoin(folders, " or "),
+      "; available targets: ", available.empty() ? "none" : absl::StrJoin(available, ", "));
+  for (const fs::path& entry : EntriesOfVariable()) {
+    if (entry.is_absolute()) continue;
+    absl::StrAppend(&message, "; '", entry.native(),
+                    "' in ARGOT_PLUGIN_PATH is ignored, as it is not an absolute path");
   }
-  auto* entry = reinterpret_cast<decltype(&argot_backend)>(dlsym(library, "argot_backend"));
-  if (entry == nullptr) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("plugin ", path, " does not export argot_backend"));
-  }
-  absl::StatusOr<Plugin> plugin = Plugin::FromTable(entry(ARGOT_BACKEND_VERSION), path);
-  if (plugin.ok() && plugin->name() != target) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("plugin ", path, " calls itself '", plugin->name(), "', not '", target, "'"));
-  }
-  return plugin;
+  return absl::NotFoundError(message);
 }
 
 }  // namespace argot::backend

@@ -73,7 +73,7 @@ cc_test(
     name = "cpu_test",
     srcs = ["cpu_test.cc"],
     data = KERNELS + ["//backends/cpu"],
-    env = {"ARGOT_PLUGIN_PATH": "backends/cpu"},
+    env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/backends/cpu"},
     deps = [
         ":harness",
         "@googletest//:gtest_main",

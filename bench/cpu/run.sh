@@ -46,6 +46,6 @@ mkdir -p "$twins"
 ) 9>"$peers.lock" >&2
 
 [[ -e $peers/complete ]] && "$peers/bin/ispc" --version | sed -n 1p
-export ARGOT_PLUGIN_PATH=backends/cpu:backends/spirv
+export ARGOT_PLUGIN_PATH=$PWD/backends/cpu:$PWD/backends/spirv
 export VK_DRIVER_FILES=$ARGOT_BUILD_ENV/lavapipe/share/vulkan/icd.d
 exec bench/cpu/race -peers "$peers" -twins "$twins" "$@"

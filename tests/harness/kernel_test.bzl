@@ -4,7 +4,9 @@ load("//third_party:vulkan/testing.bzl", "VULKAN_TEST_ENV")
 
 def plugin_env(targets):
     """The `env` of a test that loads the plugins of `targets`, which must be in its `data`."""
-    env = {"ARGOT_PLUGIN_PATH": ":".join(["backends/" + target for target in targets])}
+
+    # The loader takes only absolute paths, and Bazel gives none for a test's folder.
+    env = {"ARGOT_PLUGIN_PATH": ":".join(["/proc/self/cwd/backends/" + target for target in targets])}
     return env | (VULKAN_TEST_ENV if "spirv" in targets else {})
 
 def kernel_test(name, target, srcs, compile_for = None, wave_size = None, data = [], env = {}, **kwargs):

@@ -40,8 +40,7 @@ class ToolTest(unittest.TestCase):
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        plugins = os.environ.get("ARGOT_PLUGIN_PATH", "").split(":")
-        path = ":".join(str(RUNFILES / folder) for folder in plugins if folder)
+        path = os.environ.get("ARGOT_PLUGIN_PATH", "").replace("/proc/self/cwd", str(RUNFILES))
         self.environment = os.environ | {"ARGOT_PLUGIN_PATH": path}
 
     def write(self, name, contents):

@@ -12,7 +12,7 @@ def _compile_impl(ctx):
         arguments = [arguments],
         inputs = [ctx.file.src, ctx.file._plugin] + ctx.files.imports,
         outputs = [ctx.outputs.object, ctx.outputs.header],
-        env = {"ARGOT_PLUGIN_PATH": ctx.file._plugin.dirname},
+        env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/" + ctx.file._plugin.dirname},
         mnemonic = "ArgotCompile",
     )
 

@@ -36,7 +36,8 @@ static ArgotStatus CreateTarget(const ArgotHost* host, const ArgotTargetOptions*
     }
     *target = malloc(sizeof(ArgotTarget));
     if (*target == NULL) return Fail(host, ARGOT_STATUS_OUT_OF_MEMORY, "out of memory");
-    (*target)->info = (ArgotTargetInfo){sizeof(ArgotTargetInfo), 0, 0, kArchitectures[i]};
+    (*target)->info = (ArgotTargetInfo){.struct_size = sizeof(ArgotTargetInfo),
+                                        .architecture = kArchitectures[i]};
     return ARGOT_STATUS_OK;
   }
   return Fail(host, ARGOT_STATUS_INVALID, "unknown architecture");

@@ -1,12 +1,15 @@
 /* The interface between Argot (the host) and a backend plugin. It needs only C99.
  *
  * A plugin for the target NAME is a shared library, argot-NAME.so, that exports one function,
- * argot_backend. The host loads it when the target is first asked for and never unloads it.
+ * argot_backend. The host loads it when the target is first asked for and never unloads it. A name
+ * is made of ASCII letters, digits, '-' and '_'. Argot's manual has a walk through a small plugin,
+ * writing-a-backend.md, and `argot-check-backend` tests a plugin against the rules given here.
  *
  * Compatibility
  *  - A struct that begins with `struct_size` only ever grows at its end. Its writer sets that
  *    field to sizeof the struct, and its reader treats fields past that size as zero (see
- *    ARGOT_HAS_FIELD). Lists of such structs hold pointers, so that the elements can grow.
+ *    ARGOT_HAS_FIELD). Lists of such structs hold pointers, so that the elements can grow. A
+ *    field named `reserved` is zero.
  *  - Constants are never renumbered. A plugin ignores flags that it does not know, and fails with
  *    ARGOT_STATUS_UNSUPPORTED on any other value that it does not know.
  *
@@ -17,6 +20,8 @@
  *    exception out. It calls the host only before it returns, and only on the calling thread.
  *  - Any function may be called from several threads at once, except that the host makes one call
  *    at a time on a device and on all that belongs to it.
+ *  - A plugin starts a program with posix_spawn, never with fork, which may wait for the compiles
+ *    that are in progress.
  */
 #pragma once
 
@@ -36,7 +41,7 @@ extern "C" {
 #define ARGOT_HAS_FIELD(Type, object, field) \
   ((object)->struct_size >= offsetof(Type, field) + sizeof((object)->field))
 
-/* UTF-8 text. It need not end with a zero. */
+/* UTF-8 text. It need not end with a zero. As in any list, `data` may be null if it is empty. */
 typedef struct ArgotString {
   const char* data;
   uint64_t size;
@@ -127,6 +132,9 @@ typedef struct ArgotListing {
   ArgotString entry_point; /* Empty if it holds the whole module. */
   ArgotString name;        /* Such as "llvm" or "assembly". */
   ArgotString text;
+  /* Where each line of the text came from. It may stop short of the last line, or be empty. */
+  const ArgotLocation* line_locations;
+  uint64_t line_count;
 } ArgotListing;
 
 enum { ARGOT_WANT_REMARKS = 1, ARGOT_WANT_METRICS = 2, ARGOT_WANT_LISTINGS = 4 };
@@ -150,7 +158,8 @@ typedef struct ArgotHost {
 
 /* ---- Compiling ---- */
 
-/* The value of an option that the plugin declares (see ArgotOption). */
+/* The value of an option that the plugin declares (see ArgotOption). A name may repeat, and then
+ * the last value holds. */
 typedef struct ArgotSetting {
   ArgotString name;
   ArgotString value;
@@ -201,6 +210,9 @@ typedef struct ArgotTargetInfo {
   uint32_t wave_size;       /* For entry points that don't state one; 0 if the device decides. */
   uint64_t features;        /* ARGOT_FEATURE_ flags. */
   ArgotString architecture; /* What the option came to: never empty, and never "native". */
+  /* Whatever decides an artifact's bytes besides the plugin's own file, the options and the input,
+   * such as the version of a tool that it runs. The host's disk cache is keyed by it. */
+  ArgotString fingerprint;
 } ArgotTargetInfo;
 
 /* The plugin's own: a code generator, set up with one choice of options. */
@@ -216,8 +228,8 @@ typedef struct ArgotCompileInput {
 
 /* ---- Running ---- */
 
-/* The plugin's own. The host destroys a device's memory, textures and modules before the device,
- * and only once the launches that use them have finished. */
+/* The plugin's own, and never null. The host destroys a device's memory, textures and modules
+ * before the device, and only once the launches that use them have finished. */
 typedef struct ArgotDevice ArgotDevice;
 typedef struct ArgotMemory ArgotMemory;
 typedef struct ArgotTexture ArgotTexture;
@@ -239,7 +251,12 @@ enum {
   /* An address on the device is a pointer of the host. */
   ARGOT_DEVICE_HOST_MEMORY = 1,
   /* The driver's functions for textures are there. */
-  ARGOT_DEVICE_TEXTURES = 2
+  ARGOT_DEVICE_TEXTURES = 2,
+  /* Its functions for timers are there. */
+  ARGOT_DEVICE_TIMERS = 4,
+  /* `borrow` only notes the address, so the host may borrow the whole address space once and pass
+   * any memory as a range of that. */
+  ARGOT_DEVICE_FLAT_MEMORY = 8
 };
 
 typedef struct ArgotDeviceInfo {
@@ -373,7 +390,7 @@ typedef struct ArgotDriver {
   ArgotStatus (*open_device)(const ArgotHost* host, const ArgotDeviceOptions* options,
                              ArgotDevice** device);
   void (*close_device)(ArgotDevice* device);
-  /* The result lives as long as the device. */
+  /* The result is not null, and lives as long as the device. */
   const ArgotDeviceInfo* (*device_info)(ArgotDevice* device);
 
   /* `size` is a positive multiple of 4. The contents are undefined. */
@@ -408,6 +425,12 @@ typedef struct ArgotDriver {
                                uint32_t level, const void* data, uint64_t size);
   ArgotStatus (*read_texture)(const ArgotHost* host, ArgotTexture* texture, ArgotStream stream,
                               uint32_t level, void* data, uint64_t size);
+
+  /* These time, by the device's own clock, the work that a stream is given between them. A device
+   * has one timer, and starting it again starts it afresh. Stopping it waits for that work. */
+  ArgotStatus (*start_timer)(const ArgotHost* host, ArgotDevice* device, ArgotStream stream);
+  ArgotStatus (*stop_timer)(const ArgotHost* host, ArgotDevice* device, ArgotStream stream,
+                            double* seconds);
 } ArgotDriver;
 
 /* ---- The plugin ---- */
@@ -423,8 +446,10 @@ typedef struct ArgotFormat {
   ArgotString extension; /* With its dot. An output file that ends so selects this format. */
 } ArgotFormat;
 
-/* An option of the plugin's own. One named "module-name" gets `argotc -module-name`, the prefix of
- * the artifact's symbols. */
+/* An option of the plugin's own, which users set with `-option NAME=VALUE`. Both create_target and
+ * open_device get the setting, and each skips those that are for the other. One named "module-name"
+ * also gets `argotc -module-name`, the prefix of the artifact's symbols, and "profile" `-profile`.
+ */
 typedef struct ArgotOption {
   uint32_t struct_size;
   uint32_t reserved;
@@ -439,7 +464,8 @@ typedef struct ArgotBackend {
   ArgotString name; /* The NAME of its file. */
   ArgotString version;
   ArgotString description;
-  /* The ARGOT_IR_VERSION that it was built with. The host writes no later one. */
+  /* The ARGOT_IR_VERSION that it was built with. The host writes that one, or its own if earlier.
+   */
   uint32_t ir_version;
 
   uint32_t architecture_count;
@@ -449,15 +475,17 @@ typedef struct ArgotBackend {
   const ArgotFormat* const* formats; /* At least one; the default first. */
   const ArgotOption* const* options;
 
-  /* Checks the options. It must be cheap, and must not need a device. */
+  /* Checks the options. It must be cheap, and must not need a device. The target is not null. */
   ArgotStatus (*create_target)(const ArgotHost* host, const ArgotTargetOptions* options,
                                ArgotTarget** target);
   void (*destroy_target)(ArgotTarget* target);
-  /* The result lives as long as the target. */
+  /* The result is not null, and lives as long as the target. */
   const ArgotTargetInfo* (*target_info)(ArgotTarget* target);
   /* Whether it takes `opcode` on values of `scalar_type`, or vectors of them (both as argot/ir.h
    * numbers them). It answers 0 for a number that it does not know. The host expands what it does
-   * not take into simpler operations, or else reports an error. */
+   * not take into simpler operations, or else reports an error. The type is the result's; but the
+   * operands' for a comparison, the value's for a store, and each side's in turn for `convert` and
+   * `bitcast`. It is ARGOT_IR_TYPE_VOID where that is no scalar or vector. */
   uint32_t (*handles)(ArgotTarget* target, uint32_t opcode, uint32_t scalar_type);
   /* Adds one artifact, in the target's format. The same input always gives the same bytes. */
   ArgotStatus (*compile)(const ArgotHost* host, ArgotTarget* target,
@@ -466,9 +494,15 @@ typedef struct ArgotBackend {
   const ArgotDriver* driver; /* Null if the plugin only compiles. */
 } ArgotBackend;
 
+#ifdef __GNUC__
+#define ARGOT_BACKEND_EXPORT __attribute__((visibility("default")))
+#else
+#define ARGOT_BACKEND_EXPORT
+#endif
+
 /* The plugin's one symbol. `host_version` is the host's ARGOT_BACKEND_VERSION. The result, and all
- * that it points to, stays valid and unchanged for ever. */
-__attribute__((visibility("default"))) const ArgotBackend* argot_backend(uint32_t host_version);
+ * that it points to, stays valid and unchanged for ever. Null says that the plugin can't start. */
+ARGOT_BACKEND_EXPORT const ArgotBackend* argot_backend(uint32_t host_version);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 //
 // Derive from Backend and Target (and, to run kernels, from Device, Memory and Module), then write
 // ARGOT_EXPORT_BACKEND(MyBackend) once. A method fails by throwing Error. No exception reaches the
-// host: any other is reported as an internal error of the plugin.
+// host: any other is reported as an internal error of the plugin. argot/ir.hpp reads the IR.
 #pragma once
 
 #include <array>
@@ -100,8 +100,11 @@ class Host {
     ArgotMetric metric{sizeof(ArgotMetric), 0, ToC(entry_point), ToC(name), ToC(text), 0};
     host_.add_metric(host_.context, &metric);
   }
-  void AddListing(std::string_view entry_point, std::string_view name, std::string_view text) {
-    ArgotListing listing{sizeof(ArgotListing), 0, ToC(entry_point), ToC(name), ToC(text)};
+  // `lines` says where each line of the text came from.
+  void AddListing(std::string_view entry_point, std::string_view name, std::string_view text,
+                  std::span<const ArgotLocation> lines = {}) {
+    ArgotListing listing{sizeof(ArgotListing), 0,           ToC(entry_point), ToC(name), ToC(text),
+                         lines.data(),         lines.size()};
     host_.add_listing(host_.context, &listing);
   }
 
@@ -159,6 +162,7 @@ struct TargetInfo {
   std::string architecture;
   uint64_t features = 0;  // ARGOT_FEATURE_ flags.
   uint32_t wave_size = 0;
+  std::string fingerprint = {};  // See ArgotTargetInfo.
 };
 
 // A code generator with its options. Several threads may use it at once.
@@ -184,8 +188,10 @@ struct DeviceInfo {
   std::string architecture;
   std::string format;
   std::vector<Setting> settings;
-  bool host_memory = false;
-  bool textures = false;
+  bool host_memory = false;  // An address on the device is a pointer of the host.
+  bool textures = false;     // It overrides CreateTexture.
+  bool timers = false;       // It overrides StartTimer and StopTimer.
+  bool flat_memory = false;  // See ARGOT_DEVICE_FLAT_MEMORY.
   // Zero is no limit.
   std::array<uint32_t, 3> max_group_count = {};
   std::array<uint32_t, 3> max_group_size = {};
@@ -223,7 +229,7 @@ struct Kernel {
 class Memory {
  public:
   virtual ~Memory() = default;
-  virtual uint64_t Address() const = 0;
+  virtual uint64_t Address() const = 0;  // 0 if the device has no pointers.
   virtual void Write(ArgotStream stream, uint64_t offset, std::span<const std::byte> data) = 0;
   virtual void Read(ArgotStream stream, uint64_t offset, std::span<std::byte> data) = 0;
 };
@@ -292,6 +298,13 @@ class Device {
                                        std::span<const std::byte> artifact,
                                        std::vector<Kernel> kernels) = 0;
   virtual void Synchronize(Host& host, ArgotStream stream) = 0;
+  virtual void StartTimer(ArgotStream /*stream*/) {
+    throw Error(ARGOT_STATUS_UNSUPPORTED, "this device has no timer");
+  }
+  // Waits for the work since StartTimer, and gives the seconds that it took.
+  virtual double StopTimer(ArgotStream /*stream*/) {
+    throw Error(ARGOT_STATUS_UNSUPPORTED, "this device has no timer");
+  }
 };
 
 // ---- The plugin ----

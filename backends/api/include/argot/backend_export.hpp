@@ -9,6 +9,9 @@
     return ::argot::backend::internal::Export<Class>::Describe(); \
   }
 
+// Or else two plugins whose classes have one name would share the instance below.
+#pragma GCC visibility push(hidden)
+
 namespace argot::backend::internal {
 
 // Runs `body(host)`, and turns what it throws or reports into a status.
@@ -79,7 +82,8 @@ struct TargetHandle {
   explicit TargetHandle(std::unique_ptr<Target> created)
       : target(std::move(created)),
         info(target->Info()),
-        c_info{sizeof(ArgotTargetInfo), info.wave_size, info.features, ToC(info.architecture)} {}
+        c_info{sizeof(ArgotTargetInfo), info.wave_size, info.features, ToC(info.architecture),
+               ToC(info.fingerprint)} {}
 
   std::unique_ptr<Target> target;
   TargetInfo info;
@@ -97,7 +101,9 @@ struct DeviceHandle {
     const auto& size = info.max_group_size;
     c_info = {.struct_size = sizeof(ArgotDeviceInfo),
               .flags = (info.host_memory ? uint32_t{ARGOT_DEVICE_HOST_MEMORY} : 0) |
-                       (info.textures ? uint32_t{ARGOT_DEVICE_TEXTURES} : 0),
+                       (info.textures ? uint32_t{ARGOT_DEVICE_TEXTURES} : 0) |
+                       (info.timers ? uint32_t{ARGOT_DEVICE_TIMERS} : 0) |
+                       (info.flat_memory ? uint32_t{ARGOT_DEVICE_FLAT_MEMORY} : 0),
               .name = ToC(info.name),
               .architecture = ToC(info.architecture),
               .format = ToC(info.format),
@@ -131,7 +137,11 @@ void Destroy(Handle* handle) {
 inline const ArgotTargetInfo* GetTargetInfo(ArgotTarget* target) { return &Unwrap(target)->c_info; }
 
 inline uint32_t Handles(ArgotTarget* target, uint32_t opcode, uint32_t scalar_type) noexcept {
-  return Unwrap(target)->target->Handles(opcode, scalar_type) ? 1 : 0;
+  try {
+    return Unwrap(target)->target->Handles(opcode, scalar_type) ? 1 : 0;
+  } catch (...) {
+    return 0;
+  }
 }
 
 inline ArgotStatus Compile(const ArgotHost* c_host, ArgotTarget* target,
@@ -216,6 +226,15 @@ inline ArgotStatus Run(const ArgotHost* c_host, ArgotModule* module, const Argot
 
 inline ArgotStatus Synchronize(const ArgotHost* c_host, ArgotDevice* device, ArgotStream stream) {
   return Guard(c_host, [&](Host& host) { Unwrap(device)->device->Synchronize(host, stream); });
+}
+
+inline ArgotStatus StartTimer(const ArgotHost* host, ArgotDevice* device, ArgotStream stream) {
+  return Guard(host, [&](Host&) { Unwrap(device)->device->StartTimer(stream); });
+}
+
+inline ArgotStatus StopTimer(const ArgotHost* host, ArgotDevice* device, ArgotStream stream,
+                             double* seconds) {
+  return Guard(host, [&](Host&) { *seconds = Unwrap(device)->device->StopTimer(stream); });
 }
 
 // Owns the one instance of `Class`, and the C tables that describe it.
@@ -309,7 +328,9 @@ class Export {
                                           .create_texture = CreateTexture,
                                           .destroy_texture = Destroy<ArgotTexture>,
                                           .write_texture = WriteTexture,
-                                          .read_texture = ReadTexture};
+                                          .read_texture = ReadTexture,
+                                          .start_timer = StartTimer,
+                                          .stop_timer = StopTimer};
 
   Class backend_;
   BackendInfo info_;
@@ -322,3 +343,5 @@ class Export {
 };
 
 }  // namespace argot::backend::internal
+
+#pragma GCC visibility pop

@@ -64,7 +64,7 @@ cc_test(
         ":amdgpu",
         ":ptx",
     ],
-    env = {"ARGOT_PLUGIN_PATH": package_name()},
+    env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/" + package_name()},
     deps = [
         "//tests/harness",
         "@abseil//:strings",

@@ -27,7 +27,7 @@ def simulated_test(name, srcs, architectures = _MACHINES.keys(), data = [], **kw
             args = ["--target=" + target, "--device-wave-size={}".format(wave_size)] +
                    ["$(rootpaths {})".format(src) for src in srcs],
             data = srcs + data + ["//backends/" + target, "//{}:{}".format(_SIMULATOR, target)],
-            env = {"ARGOT_PLUGIN_PATH": _SIMULATOR, "SIMULATED_ARCH": architecture},
+            env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/" + _SIMULATOR, "SIMULATED_ARCH": architecture},
             deps = ["//tests/harness:kernel_test_main"],
             **kwargs
         )

@@ -1,5 +1,5 @@
 /* The portable form of Argot's IR: what a backend plugin compiles. It needs only C99.
- * docs/ir.md says what the types and opcodes mean.
+ * portable-ir.md, in Argot's manual, says what the types and opcodes mean. C++ can use ir.hpp.
  *
  * A module is an array of 32-bit words that holds records, one after another:
  *
