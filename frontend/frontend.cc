@@ -172,6 +172,8 @@ std::vector<std::string> Frontend::dependencies() const {
   return paths;
 }
 
+const std::vector<FileLookup>& Frontend::lookups() const { return state_->loader.lookups(); }
+
 ir::FunctionId Frontend::Instantiate(ir::Module& module, std::string_view name,
                                      std::span<const ir::TypeId> parameters) {
   const std::scoped_lock lock(state_->library_mutex);

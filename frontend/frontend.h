@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/lower/parameter_options.h"
+#include "frontend/preprocess/files.h"
 #include "ir/library.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
@@ -26,6 +27,7 @@ struct Options {
   ParameterOptions parameters;
   // Each is `TYPE:INTERFACE` or `TYPE:INTERFACE=ID`.
   std::vector<std::string> conformances;
+  std::vector<GivenFile> given_files = {};
 };
 
 // One compilation, from source to IR. It outlives lowering to serve as the passes' library, where
@@ -44,6 +46,8 @@ class Frontend : public ir::Library {
 
   // The paths of the files read.
   std::vector<std::string> dependencies() const;
+  // Every path that an import or an include tried, whether or not a file was there.
+  const std::vector<FileLookup>& lookups() const;
 
   ir::FunctionId Instantiate(ir::Module& module, std::string_view name,
                              std::span<const ir::TypeId> parameters) override;

@@ -20,12 +20,27 @@ ModuleLoader::ModuleLoader(const Options& options, Arena& arena, NameTable& name
       sources_(sources),
       timer_(timer),
       context_{arena, names, diagnostics, *this},
-      finder_(options.include_dirs, sources, diagnostics),
+      finder_(options.include_dirs, options.given_files, sources, diagnostics),
       core_(context_, sources) {}
 
 Unit& ModuleLoader::LoadMain(const SourceFile& file) {
   main_ = &file;
-  return *Parse(file, "", units_.emplace_back()).unit;
+  Unit& main = *Parse(file, "", units_.emplace_back()).unit;
+  for (const GivenFile& given : options_.given_files) {
+    if (!given.is_linked) continue;
+    IdentifyMain();
+    const std::string identity = finder_.Identity(given.name);
+    if (loaded_.contains(identity)) continue;
+    Parse(sources_.AddView(given.name, given.text), identity, units_.emplace_back());
+  }
+  return main;
+}
+
+// The main file's identity costs system calls, which a file with no imports is spared.
+void ModuleLoader::IdentifyMain() {
+  if (main_ == nullptr) return;
+  const Loaded main = loaded_.at("");
+  loaded_[finder_.Identity(std::exchange(main_, nullptr)->path)] = main;
 }
 
 Expr* ModuleLoader::ParseArgument(const std::string& text) {
@@ -91,9 +106,7 @@ void ModuleLoader::Load(Decl& reference) {
   const std::string spellings[] = {whole, absl::StrReplaceAll(whole, {{"_", "-"}})};
   std::optional<FileFinder::File> found = finder_.Find(spellings, reference.loc);
   if (!found) return;
-  // The main file's identity costs system calls, which a file with no imports is spared.
-  if (main_ != nullptr)
-    loaded_[FileFinder::Identity(std::exchange(main_, nullptr)->path)] = Loaded(loaded_.at(""));
+  IdentifyMain();
 
   Unit& here = *open_.back();
   const bool is_import = reference.Is(DeclKind::kImport);

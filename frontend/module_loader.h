@@ -26,6 +26,7 @@ class ModuleLoader : public ParseHooks {
   // The main one first.
   std::deque<Unit>& units() { return units_; }
   const std::vector<std::string>& paths_read() const { return finder_.paths_read(); }
+  const std::vector<FileLookup>& lookups() const { return finder_.lookups(); }
 
   bool IsBuiltinType(Name name) override;
   void Load(Decl& reference) override;
@@ -37,6 +38,7 @@ class ModuleLoader : public ParseHooks {
   };
 
   Loaded Parse(const SourceFile& source, const std::string& identity, Unit& unit);
+  void IdentifyMain();
   static void Import(Unit& importer, const Unit& imported);
 
   const Options& options_;

@@ -11,6 +11,7 @@ cc_library(
     hdrs = [
         "condition.h",
         "file_finder.h",
+        "files.h",
         "macros.h",
         "preprocessor.h",
     ],

@@ -40,14 +40,30 @@ std::optional<fs::path> FindIgnoringCase(fs::path directory, const fs::path& rel
 
 }  // namespace
 
-FileFinder::FileFinder(std::vector<std::string> include_dirs, SourceManager& sources,
-                       Diagnostics& diagnostics)
-    : include_dirs_(std::move(include_dirs)), sources_(sources), diagnostics_(diagnostics) {}
-
-std::string FileFinder::Identity(std::string_view path) {
+std::string FileLookup::IdentityOf(const std::string& path) {
   std::error_code error;
+  if (!fs::is_regular_file(path, error)) return "";
   const fs::path canonical = fs::canonical(path, error);
-  return error ? std::string(path) : canonical.string();
+  return error ? path : canonical.string();
+}
+
+FileFinder::FileFinder(std::vector<std::string> include_dirs, std::span<const GivenFile> given,
+                       SourceManager& sources, Diagnostics& diagnostics)
+    : include_dirs_(std::move(include_dirs)), sources_(sources), diagnostics_(diagnostics) {
+  for (const GivenFile& file : given) {
+    given_[fs::path(file.name).lexically_normal().string()] = file.text;
+  }
+}
+
+std::string FileFinder::Identity(const std::string& path) {
+  std::string normal = fs::path(path).lexically_normal();
+  if (given_.contains(normal)) return normal;
+  lookups_.push_back({path, FileLookup::IdentityOf(path)});
+  return lookups_.back().identity.empty() ? path : lookups_.back().identity;
+}
+
+void FileFinder::Record(FileLookup lookup) {
+  if (paths_looked_up_.insert(lookup.path).second) lookups_.push_back(std::move(lookup));
 }
 
 std::optional<FileFinder::File> FileFinder::Find(std::span<const std::string> spellings,
@@ -59,11 +75,22 @@ std::optional<FileFinder::File> FileFinder::Find(std::span<const std::string> sp
   }
   directories.insert(directories.end(), include_dirs_.begin(), include_dirs_.end());
 
+  // A given file is found as one on disk would be, and by its own name from anywhere.
+  for (size_t i = 0; !given_.empty() && i <= directories.size(); ++i) {
+    const fs::path directory = i < directories.size() ? directories[i] : fs::path();
+    for (const std::string& spelling : spellings) {
+      const std::string path = (directory / WithForwardSlashes(spelling)).lexically_normal();
+      if (const auto given = given_.find(path); given != given_.end()) {
+        return File{path, path, given->second};
+      }
+    }
+  }
   for (const fs::path& directory : directories) {
     for (const std::string& spelling : spellings) {
-      const fs::path path = directory / WithForwardSlashes(spelling);
-      std::error_code error;
-      if (fs::is_regular_file(path, error)) return Read(path.string(), from);
+      std::string path = directory / WithForwardSlashes(spelling);
+      std::string identity = FileLookup::IdentityOf(path);
+      if (!identity.empty()) return Read(std::move(path), std::move(identity), from);
+      Record({std::move(path), ""});
     }
   }
   for (const fs::path& directory : directories) {
@@ -80,8 +107,8 @@ std::optional<FileFinder::File> FileFinder::Find(std::span<const std::string> sp
   return std::nullopt;
 }
 
-std::optional<FileFinder::File> FileFinder::Read(std::string path, SourceLoc from) {
-  std::string identity = Identity(path);
+std::optional<FileFinder::File> FileFinder::Read(std::string path, std::string identity,
+                                                 SourceLoc from) {
   auto known = texts_.find(identity);
   if (known == texts_.end()) {
     const std::ifstream stream(path, std::ios::binary);
@@ -94,6 +121,7 @@ std::optional<FileFinder::File> FileFinder::Read(std::string path, SourceLoc fro
     known = texts_.emplace(identity, sources_.Keep(std::move(text).str())).first;
     paths_read_.push_back(path);
   }
+  Record({path, identity, known->second});
   return File{std::move(path), std::move(identity), known->second};
 }
 

@@ -224,7 +224,7 @@ class Preprocessor : public Macros::Input {
     if (line.empty() || line[0].text == "warning") return;
     if (line[0].text == "once") {
       const File& file = files_.back();
-      once_.insert(file.identity.empty() ? FileFinder::Identity(file.source->path) : file.identity);
+      once_.insert(file.identity.empty() ? finder_.Identity(file.source->path) : file.identity);
     } else if (line[0].text == "pack_matrix") {
       diagnostics_.Warning(line[0].loc,
                            "'#pragma pack_matrix' is ignored; use row_major, column_major or a "
