@@ -35,6 +35,11 @@ cc_library(
 )
 
 cc_library(
+    name = "version",
+    hdrs = ["version.h"],
+)
+
+cc_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.h"],

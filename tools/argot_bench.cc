@@ -33,6 +33,7 @@ absl::Status Dispatch(int argc, char** argv) {
     if (command.name == name) return command.run(argc - 1, argv + 1);
     absl::StrAppendFormat(&help, "  %-14s%s\n", command.name, command.summary);
   }
+  if (name == "-version" || name == "--version") return PrintToStdout(VersionLine("argot-bench"));
   if (name != "-help" && name != "--help" && name != "-h") {
     throw UsageError(absl::StrCat("there is no command '", name, "'"));
   }

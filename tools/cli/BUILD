@@ -9,6 +9,7 @@ cc_library(
     srcs = ["tool.cc"],
     hdrs = ["tool.h"],
     deps = [
+        "//support:version",
         "@abseil//:function_ref",
         "@abseil//:status",
         "@abseil//:strings",

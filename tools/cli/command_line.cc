@@ -16,6 +16,7 @@ CommandLine::CommandLine(const std::string& program, const std::string& descript
     : app_(std::make_unique<CLI::App>(description, program)) {
   app_->allow_non_standard_option_names();
   app_->set_help_flag("-help,--help", "Print this help.");
+  app_->set_version_flag("-version,--version", VersionLine(program), "Print the version.");
 }
 
 CommandLine::~CommandLine() = default;
@@ -103,6 +104,9 @@ bool CommandLine::Parse(std::vector<std::string> arguments) {
     return true;
   } catch (const CLI::CallForHelp&) {
     std::fputs(app_->help().c_str(), stdout);
+    return false;
+  } catch (const CLI::CallForVersion& version) {
+    std::fputs(version.what(), stdout);
     return false;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());

@@ -38,7 +38,8 @@ class CommandLine {
   void Number(const std::string& flag, const std::string& help, uint32_t least, uint32_t most,
               uint32_t& value);
 
-  // Returns false if it printed the help, after which there is no more to do. Throws UsageError.
+  // Returns false if it printed the help or the version, after which there is no more to do. Throws
+  // UsageError.
   bool Parse(int argc, const char* const* argv);
   // Likewise, with no program's name in front.
   bool Parse(std::vector<std::string> arguments);

@@ -12,6 +12,7 @@
 #include <new>
 
 #include "absl/strings/str_cat.h"
+#include "support/version.h"
 
 namespace argot::tools {
 namespace {
@@ -67,6 +68,10 @@ Exit ExitWithoutTeardown(Exit exit) {
 
 BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
 BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
+
+std::string VersionLine(std::string_view program) {
+  return absl::StrCat(program, " ", kVersion, "\n");
+}
 
 void PrintToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -32,6 +33,9 @@ class BlameInputForCrash {
   BlameInputForCrash& operator=(const BlameInputForCrash&) = delete;
   ~BlameInputForCrash();
 };
+
+// What -version prints.
+std::string VersionLine(std::string_view program);
 
 void PrintToStderr(std::string_view text);
 absl::Status PrintToStdout(std::string_view text);
