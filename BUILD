@@ -1,4 +1,5 @@
 load("//tools/build:links.bzl", "links")
+load("//tools/build:package.bzl", "tarball")
 
 # The tools look for plugins in ../lib/argot, so this makes those in bazel-bin/tools find them.
 links(
@@ -28,13 +29,26 @@ sh_binary(
     name = "install",
     srcs = ["//tools/build:install.sh"],
     data = [
+        "LICENSE",
+        "NOTICE",
         ":argot",
         "//backends/api:public_headers",
         "//backends/cpu/launch:include/argot/cpu.h",
         "//backends/cpu/launch:libargot-cpu.so",
         "//ir/portable:include/argot/ir.h",
+        "//tools/build:installed",
         "@llvm//:llvm-strip",
         "@patchelf",
     ],
-    visibility = ["//tests/tools:__pkg__"],
+    visibility = [
+        "//examples:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+)
+
+tarball(
+    name = "package",
+    out = "argot.tar.gz",
+    installer = ":install",
+    visibility = ["//tests:__subpackages__"],
 )

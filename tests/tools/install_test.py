@@ -39,6 +39,24 @@ class InstallTest(ToolTest):
         self.assertIn("libargot-cpu.so", names("lib"))
         self.assertFalse([path for path in self.prefix.rglob("*") if path.is_symlink()])
 
+    def test_each_tool_prints_the_version_that_build_systems_see(self):
+        self.assertIn("Apache License", (self.prefix / "share/doc/argot/LICENSE").read_text())
+        version = re.search(r"Version: (.*)", (self.prefix / "lib/pkgconfig/argot.pc").read_text())
+        self.assertRegex(version[1], r"^\d+\.\d+\.\d+$")
+        for tool in self.bin.iterdir():
+            self.assertEqual(
+                self.tool(f"{tool.name} -version").stdout, f"{tool.name} {version[1]}\n"
+            )
+
+    def test_holds_the_text_of_each_licence_in_the_notice(self):
+        documents = self.prefix / "share/doc/argot"
+        table = (documents / "NOTICE").read_text().split("\n\n")[2].splitlines()[2:]
+        listed = {row.split()[-1] for row in table if not row.startswith(" ")}
+        kept = {
+            folder.name for folder in (documents / "licenses").iterdir() if any(folder.iterdir())
+        }
+        self.assertEqual(listed, kept)
+
     def test_loads_only_its_own_libraries_and_the_systems(self):
         self.environment = {"LD_DEBUG": "files"}
         for command in (COMPILE, f"{RUN} cpu"):

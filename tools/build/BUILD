@@ -1,1 +1,11 @@
-exports_files(["install.sh"])
+exports_files([
+    "install.sh",
+    "package.sh",
+])
+
+# What build systems read in the installed tree.
+filegroup(
+    name = "installed",
+    srcs = glob(["installed/**"]),
+    visibility = ["//:__pkg__"],
+)

@@ -16,6 +16,10 @@ strip=../llvm/bin/llvm-strip
 libraries=$("$patchelf" --print-rpath tools/argotc)
 # The plugins open these at run time. Vendors' drivers come with the machine.
 opened_libraries=(libSPIRV-Tools.so libSPIRV-Tools-opt.so libvulkan.so.1)
+# The packages that NOTICE lists, whose licence files tools/env keeps.
+licenses=$libraries/../../licenses
+bundled=(cli11 cuda-nvvm-tools libabseil libpng libvulkan-loader lld llvmdev nlohmann_json
+  rocm-device-libs spirv-headers spirv-tools tbb zlib zstd-static)
 
 # Copies the environment's libraries among those named, and all that they need. Each finds the
 # others in its own folder.
@@ -46,9 +50,27 @@ add_binary() {
   add_needed "$file"
 }
 
-mkdir -p "$prefix"/{bin,lib/argot,include/argot}
-for tool in argotc argot-run argot-bench; do
-  add_binary "tools/$tool" bin "\$ORIGIN/../lib"
+add_build_files() {
+  local folder=$1 file version
+  version=$(tools/argotc -version)
+  for file in "${@:2}"; do
+    sed "s/@VERSION@/${version##* }/" "$file" >"$prefix/$folder/${file##*/}"
+  done
+}
+
+add_notices() {
+  local folder=$prefix/share/doc/argot package
+  "$install" -D -m 644 -t "$folder" LICENSE NOTICE
+  "$install" -D -m 644 -t "$folder/licenses/gcc" "$licenses/binutils/COPYING3" \
+    "$libraries/../share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION"
+  for package in "${bundled[@]}"; do
+    cp -RLT --no-preserve=mode "$licenses/$package" "$folder/licenses/$package"
+  done
+}
+
+mkdir -p "$prefix"/{bin,lib/{argot,cmake/Argot,pkgconfig},include/argot}
+for tool in tools/argot*; do
+  add_binary "$tool" bin "\$ORIGIN/../lib"
 done
 for plugin in lib/argot/*; do
   add_binary "$plugin" lib/argot "\$ORIGIN/.."
@@ -56,4 +78,7 @@ done
 add_binary backends/cpu/launch/libargot-cpu.so lib "\$ORIGIN"
 add_libraries "${opened_libraries[@]}"
 find . -path '*/include/argot/*' -exec "$install" -m 644 -t "$prefix/include/argot" {} +
+add_build_files lib/cmake/Argot tools/build/installed/cmake/*
+add_build_files lib/pkgconfig tools/build/installed/pkgconfig/*
+add_notices
 echo "Installed Argot in $prefix"
