@@ -5,6 +5,15 @@ exports_files(
     visibility = ["//tests:__subpackages__"],
 )
 
+filegroup(
+    name = "kernels",
+    srcs = glob([
+        "*.hlsl",
+        "*.slang",
+    ]),
+    visibility = ["//tests:__subpackages__"],
+)
+
 cc_library(
     name = "example",
     srcs = ["example.cc"],

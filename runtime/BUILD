@@ -45,6 +45,7 @@ cc_library(
         "//ir",
         "//ir/interpret",
         "//ir/portable",
+        "//support",
     ],
 )
 

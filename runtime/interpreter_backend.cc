@@ -21,6 +21,8 @@ constexpr const char* kArchitecture = "reference";
 constexpr const char* kFormat = "portable-ir";
 constexpr uint32_t kDefaultWaveSize = 32;
 
+thread_local Diagnostics* current_findings = nullptr;
+
 class InterpreterTarget : public backend::Target {
  public:
   backend::TargetInfo Info() const override {
@@ -78,11 +80,12 @@ class InterpretedModule : public backend::Module {
     if (entry == module_.entry_points.end()) {
       throw backend::Error(ARGOT_STATUS_INVALID, "no entry point '" + kernel.name + "'");
     }
-    ir::Launch request{.group_count = launch.group_count(),
-                       .wave_size = kernel.wave_size != 0 ? kernel.wave_size : kDefaultWaveSize,
-                       .is_mapped = [this](uint64_t address, uint64_t size) {
-                         return IsMapped(allocations_, address, size);
-                       }};
+    ir::Launch request{
+        .group_count = launch.group_count(),
+        .wave_size = kernel.wave_size != 0 ? kernel.wave_size : kDefaultWaveSize,
+        .is_mapped = [this](uint64_t address,
+                            uint64_t size) { return IsMapped(allocations_, address, size); },
+        .findings = current_findings};
     std::vector<std::vector<std::byte>> uniforms(kernel.parameters.size());
     for (size_t i = 0; i < kernel.parameters.size(); ++i) {
       std::vector<std::span<std::byte>>& argument = request.arguments.emplace_back();
@@ -96,6 +99,7 @@ class InterpretedModule : public backend::Module {
       }
     }
     if (const std::optional<ir::Fault> fault = ir::Interpret(module_, *entry, request)) {
+      if (current_findings != nullptr) current_findings->Error(fault->loc, "$0", fault->message);
       throw backend::Error(ARGOT_STATUS_DEVICE_FAULT, fault->message, fault->loc.raw);
     }
   }
@@ -155,5 +159,8 @@ class Interpreter : public backend::Backend {
 const ArgotBackend* InterpreterBackend() {
   return backend::internal::Export<Interpreter>::Describe();
 }
+
+CheckedLaunches::CheckedLaunches() : outer_(std::exchange(current_findings, &findings_)) {}
+CheckedLaunches::~CheckedLaunches() { current_findings = outer_; }
 
 }  // namespace argot::runtime

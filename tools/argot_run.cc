@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,27 +20,53 @@
 #include "tools/cli/run_flags.h"
 #include "tools/cli/tool.h"
 #include "tools/run/bindings.h"
+#include "tools/run/compare_targets.h"
 
 namespace argot::tools {
 namespace {
 
+constexpr char kInterpreter[] = "interpreter";
+
 struct Flags : RunFlags {
   CostFlags costs;
   std::vector<Assignment> saves;
+  bool check = false;
+  bool compare = false;
+  double tolerance = 1e-5;
+  bool warns = true;  // Of several targets, only the first does.
 };
 
 void AddFlags(CommandLine& command_line, Flags& flags) {
+  flags.target.clear();  // Its default depends on the other flags.
   flags.AddTo(command_line);
   command_line.Value("-save", "NAME=FILE",
                      "Afterwards, write a buffer or texture as .npy, .bin or .png.",
                      RunFlags::AppendTo(flags.saves));
+  command_line.Switch("-check",
+                      "Run on the interpreter, and report accesses out of range, uninitialized "
+                      "groupshared memory, data races and divergent barriers.",
+                      flags.check);
+  command_line.Switch("-compare",
+                      "Run on every target, and show where each differs from the interpreter, or "
+                      "from -target.",
+                      flags.compare);
+  AddToleranceFlag(command_line, flags.tolerance);
   flags.costs.AddTo(command_line);
+}
+
+void Settle(Flags& flags) {
+  flags.RequireOneKernel();
+  if (flags.target.empty()) flags.target = flags.check || flags.compare ? kInterpreter : "cpu";
+  if (!flags.check) return;
+  if (flags.compare) throw UsageError("-check and -compare can't be used together");
+  if (flags.target != kInterpreter) throw UsageError("-check runs only on the interpreter");
+  // The optimizations would merge and drop accesses.
+  flags.compile.options.optimization = 0;
 }
 
 absl::StatusOr<std::shared_ptr<runtime::Device>> OpenDevice(backend::Loader& loader,
                                                             const Flags& flags, PhaseTimer& timer) {
   const ScopedPhase phase(timer, "open device");
-  ARGOT_RETURN_IF_ERROR(loader.Add(runtime::InterpreterBackend()));
   ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader.Load(flags.target));
   return runtime::Device::Open(*plugin, flags.device);
 }
@@ -55,8 +82,12 @@ absl::Status Launch(runtime::Kernel& kernel, const Flags& flags, bool has_pointe
   return kernel.device().Synchronize();
 }
 
+// With an `outcome`, fills that in.
 absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler::Program& program,
-                 const Flags& flags, PhaseTimer& timer) {
+                 const Flags& flags, PhaseTimer& timer, Outcome* outcome = nullptr) {
+  if (const auto entry = program.reflection.FindEntryPoint({}); !entry.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat("with -entry, ", entry.status().message()));
+  }
   timer.Begin("load");
   ARGOT_ASSIGN_OR_RETURN(const auto kernel, runtime::Kernel::Load(device, program, {}, &timer));
   timer.End();
@@ -69,6 +100,7 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
     ARGOT_RETURN_IF_ERROR(bindings.CheckSave(name, path));
   }
   for (const std::string& name : kernel->Unbound()) {
+    if (!flags.warns) break;
     flags.compile.messages.Warn(
         absl::StrCat("the kernel uses '", name, "', which is not bound and reads as zero"));
   }
@@ -79,19 +111,21 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
   timer.End();
 
   const ScopedPhase phase(timer, "save");
+  if (outcome != nullptr) {
+    for (const runtime::Slot& slot : bindings.Readable()) {
+      if (slot.handle && !kernel->types()[slot.handle].writable) continue;
+      ARGOT_ASSIGN_OR_RETURN(std::string npy, bindings.ReadAsNpy(slot.name));
+      outcome->arrays.push_back({slot.name, std::move(npy)});
+    }
+  }
   absl::Status saved;
   for (const auto& [name, path] : flags.saves) saved.Update(bindings.Save(name, path));
   return saved;
 }
 
-Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
-  backend::Loader loader;
+Exit RunOnTarget(compiler::Compilation& compilation, backend::Loader& loader, const Flags& flags,
+                 PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
-  compiler::Options options = flags.compile.options;
-  for (const auto& [name, value] : flags.binds)
-    options.frontend.parameters.values.emplace_back(name, value);
-  compiler::Compilation compilation(loader, options, timer);
-  if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
   const auto device = OpenDevice(loader, flags, timer);
   if (!device.ok()) {
     messages.Report(compilation);
@@ -101,11 +135,61 @@ Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
   const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
   const Exit exit = messages.Report(compilation);
   if (!program) return exit;
-  if (const auto entry = program->reflection.FindEntryPoint({}); !entry.ok()) {
-    return messages.Report(
-        absl::InvalidArgumentError(absl::StrCat("with -entry, ", entry.status().message())));
+  if (!flags.check) return messages.Report(Run(*device, *program, flags, timer));
+
+  runtime::CheckedLaunches checked;
+  const absl::Status status = Run(*device, *program, flags, timer);
+  const Exit found = messages.Report(checked.findings().all(), compilation.sources());
+  return std::max(found, messages.Report(status));
+}
+
+// Each target builds its own process's copy of `compilation`.
+Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loader,
+                      const Flags& flags, PhaseTimer& timer) {
+  const Messages& messages = flags.compile.messages;
+  messages.Report(compilation);
+  const auto run = [&](const std::string& name) -> absl::StatusOr<Outcome> {
+    Flags own = flags;
+    own.target = name;
+    if (name != flags.target) {
+      own.saves.clear();
+      own.warns = false;
+    }
+    ARGOT_ASSIGN_OR_RETURN(const auto device, OpenDevice(loader, own, timer));
+    const size_t known = compilation.diagnostics().all().size();
+    const compiler::Target target = device->target();
+    const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
+    if (own.warns || !program) {
+      messages.Report(std::span(compilation.diagnostics().all()).subspan(known),
+                      compilation.sources());
+    }
+    if (!program) {
+      return absl::Status(compilation.has_internal_error() ? absl::StatusCode::kInternal
+                                                           : absl::StatusCode::kInvalidArgument,
+                          absl::StrCat("the kernel does not compile for ", name));
+    }
+    Outcome outcome;
+    ARGOT_RETURN_IF_ERROR(Run(device, *program, own, timer, &outcome));
+    return outcome;
+  };
+  std::vector<std::string> targets = loader.List();
+  std::erase(targets, flags.target);
+  targets.insert(targets.begin(), flags.target);
+  return messages.Report(CompareTargets(targets, flags.tolerance, run, PrintToStdout));
+}
+
+Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
+  backend::Loader loader;
+  const Messages& messages = flags.compile.messages;
+  if (const absl::Status added = loader.Add(runtime::InterpreterBackend()); !added.ok()) {
+    return messages.Report(added);
   }
-  return messages.Report(Run(*device, *program, flags, timer));
+  compiler::Options options = flags.compile.options;
+  for (const auto& [name, value] : flags.binds)
+    options.frontend.parameters.values.emplace_back(name, value);
+  compiler::Compilation compilation(loader, options, timer);
+  if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
+  return (flags.compare ? RunOnEveryTarget : RunOnTarget)(compilation, loader, flags, timer);
 }
 
 Exit Main(int argc, char** argv) {
@@ -114,7 +198,7 @@ Exit Main(int argc, char** argv) {
   CommandLine command_line("argot-run", "Compiles and runs a Slang or HLSL compute kernel.");
   AddFlags(command_line, flags);
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
-  flags.RequireOneKernel();
+  Settle(flags);
   flags.costs.Start(timer);
   const Exit exit = CompileAndRun(flags, timer);
   return std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer)));

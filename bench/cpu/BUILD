@@ -1,5 +1,11 @@
 KERNELS = glob(["kernels/*.slang"])
 
+filegroup(
+    name = "kernels",
+    srcs = KERNELS,
+    visibility = ["//visibility:public"],
+)
+
 sh_binary(
     name = "run",
     srcs = ["run.sh"],

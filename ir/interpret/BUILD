@@ -16,11 +16,17 @@ cc_library(
     name = "interpret",
     srcs = [
         "bytes.cc",
+        "checker.cc",
+        "checker.h",
         "interpret.cc",
         "machine.cc",
         "machine.h",
         "operations.cc",
         "operations.h",
+        "ordering.cc",
+        "ordering.h",
+        "shadow.cc",
+        "shadow.h",
         "wave.cc",
         "wave.h",
     ],
@@ -31,6 +37,9 @@ cc_library(
     deps = [
         "//ir",
         "//support",
+        "@abseil//:flat_hash_map",
+        "@abseil//:flat_hash_set",
+        "@abseil//:function_ref",
         "@abseil//:strings",
     ],
 )

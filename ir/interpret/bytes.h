@@ -16,8 +16,27 @@ struct BufferHandle {
 
 // Pointers are never in memory, so they are free to carry more than an address.
 struct Pointer {
+  // The first index on the way to it that was out of range.
+  struct Stray {
+    enum Kind : uint8_t {
+      kNone,
+      kPart,     // Of an array or vector. The address is that of the last.
+      kElement,  // Of a buffer.
+      kByte,     // Of a raw buffer.
+    };
+
+    explicit operator bool() const { return kind != kNone; }
+
+    Kind kind = kNone;
+    uint64_t base = 0;  // The address of what was indexed.
+    uint64_t index = 0;
+    uint64_t count = 0;
+  };
+
+  bool is_outside_buffer() const { return stray && stray.kind != Stray::kPart; }
+
   uint64_t address;
-  bool in_range = true;
+  Stray stray = {};
 };
 
 template <typename T>
@@ -33,6 +52,9 @@ void Put(std::byte* bytes, const T& value) {
 }
 
 inline uint64_t AddressOf(const std::byte* bytes) { return reinterpret_cast<uintptr_t>(bytes); }
+inline std::byte* BytesAt(uint64_t address) {
+  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 inline uint64_t ValueSize(const Type& type) {
   return type.kind == TypeKind::kPointer ? sizeof(Pointer) : type.size;

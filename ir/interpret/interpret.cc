@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <utility>
+#include <vector>
 
+#include "ir/interpret/checker.h"
 #include "ir/interpret/machine.h"
 #include "ir/interpret/wave.h"
 
@@ -19,6 +21,13 @@ void RunGroup(interpret::Machine& machine, std::deque<interpret::Wave>& waves) {
     if (!wave.is_finished()) ++waiting;
   }
   while (waiting != 0) {
+    if (machine.checker != nullptr) {
+      std::vector<interpret::Arrival> arrivals;
+      for (const interpret::Wave& wave : waves) {
+        if (!wave.is_finished()) arrivals.push_back(wave.arrival());
+      }
+      machine.checker->OnBarrier(arrivals);
+    }
     waiting = 0;
     for (interpret::Wave& wave : waves) {
       wave.Resume();
@@ -31,21 +40,26 @@ void RunGroup(interpret::Machine& machine, std::deque<interpret::Wave>& waves) {
 
 std::optional<Fault> Interpret(const Module& module, const EntryPoint& entry,
                                const Launch& launch) {
+  std::optional<Fault> fault;
+  std::optional<interpret::Checker> checker;
   try {
     interpret::Machine machine(module, entry, launch);
+    if (launch.findings != nullptr) machine.checker = &checker.emplace(machine);
     std::deque<interpret::Wave> waves;
     for (uint32_t z = 0; z < launch.group_count[2]; ++z) {
       for (uint32_t y = 0; y < launch.group_count[1]; ++y) {
         for (uint32_t x = 0; x < launch.group_count[0]; ++x) {
           machine.BeginGroup({x, y, z});
+          if (checker) checker->BeginGroup();
           RunGroup(machine, waves);
         }
       }
     }
-    return std::nullopt;
-  } catch (Fault& fault) {
-    return std::move(fault);
+  } catch (Fault& thrown) {
+    fault = std::move(thrown);
   }
+  if (checker) checker->Finish(*launch.findings);
+  return fault;
 }
 
 }  // namespace argot::ir

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "support/diagnostics.h"
 #include "support/source_loc.h"
 
 namespace argot::ir {
@@ -27,6 +28,9 @@ struct Launch {
   bool fault_out_of_range = false;
   // Running more instructions than this, counted once for a whole wave, is a fault.
   uint64_t max_steps = UINT64_MAX;
+  // If set, gets an error for each access out of range, read of groupshared memory that nothing has
+  // written, data race, and barrier that only part of a group reaches. The launch goes on.
+  Diagnostics* findings = nullptr;
 };
 
 struct Fault {

@@ -42,10 +42,10 @@ FrameLayout LayOutFrame(const TypeTable& types, const Function& function) {
   return frame;
 }
 
-// Calls `visit` with the offset of each buffer in a resource of the given type.
+// Calls `visit` with the type and offset of each buffer in a resource of the given type.
 template <typename Visit>
 void ForEachBuffer(const TypeTable& types, TypeId type, uint64_t offset, Visit& visit) {
-  if (types.kind(type) == TypeKind::kBuffer) return visit(offset);
+  if (types.kind(type) == TypeKind::kBuffer) return visit(type, offset);
   if (IsHandle(types.kind(type))) throw Fault{{}, kTexturesMessage};
   for (uint32_t i = 0; i < types[type].count; ++i) {
     ForEachBuffer(types, types[type].element, offset + types.PartOffset(type, i), visit);
@@ -91,10 +91,13 @@ void Machine::Allocate(GlobalId id) {
   const Global& global = module.globals[id];
   const Type& type = module.types[global.type];
   if (type.space == AddressSpace::kPrivate) return privates_.push_back(id);
-  if (type.space == AddressSpace::kGroup) shared_.push_back(id);
   global_memory_[id] = Zeros(module.types[type.element].size, global.loc);
   if (global.initializer) PutConstant(module, global.initializer, global_memory_[id].data());
   Put(ValueOf(id), Pointer{AddressOf(global_memory_[id].data())});
+  if (type.space != AddressSpace::kGroup) return;
+  shared_.push_back(id);
+  regions_.push_back(
+      {AddressOf(global_memory_[id].data()), global_memory_[id].size(), type.element, id});
 }
 
 void Machine::Bind(GlobalId id, std::span<const std::span<std::byte>> argument) {
@@ -109,13 +112,16 @@ void Machine::Bind(GlobalId id, std::span<const std::span<std::byte>> argument) 
     require(argument.size() == 1 && argument[0].size() >= size);
     return Put(ValueOf(id), Pointer{AddressOf(argument[0].data())});
   }
-  auto bind = [&](uint64_t offset) {
-    require(!argument.empty());
-    Put(ValueOf(id) + offset, BufferHandle{AddressOf(argument[0].data()), argument[0].size()});
-    argument = argument.subspan(1);
+  uint32_t count = 0;
+  auto bind = [&](TypeId type, uint64_t offset) {
+    require(count < argument.size());
+    const BufferHandle handle{AddressOf(argument[count].data()), argument[count].size()};
+    Put(ValueOf(id) + offset, handle);
+    if (handle.size != 0) regions_.push_back({handle.address, handle.size, type, id, count});
+    ++count;
   };
   ForEachBuffer(module.types, global.type, 0, bind);
-  require(argument.empty());
+  require(count == argument.size());
 }
 
 void Machine::BeginGroup(const std::array<uint32_t, 3>& id) {

@@ -10,6 +10,8 @@
 
 namespace argot::ir::interpret {
 
+class Checker;
+
 using Bytes = std::vector<std::byte>;
 
 // Where one lane keeps a function's values. A `var` has its memory right after its pointer.
@@ -21,6 +23,15 @@ struct FrameLayout {
 // What the waves of a launch share. Everything here throws a Fault to stop the launch.
 class Machine {
  public:
+  // Memory that has a name.
+  struct Region {
+    uint64_t start;
+    uint64_t size;
+    TypeId type;  // A buffer, or what a variable holds.
+    GlobalId global;
+    uint32_t index = 0;  // In an array of buffers.
+  };
+
   Machine(const Module& module, const EntryPoint& entry, const Launch& launch);
 
   void BeginGroup(const std::array<uint32_t, 3>& id);
@@ -32,6 +43,8 @@ class Machine {
   const FrameLayout& FrameOf(FunctionId id) const { return frames_[id]; }
   // The globals that each invocation has a copy of.
   const std::vector<GlobalId>& privates() const { return privates_; }
+  // The buffers and the groupshared variables.
+  const std::vector<Region>& regions() const { return regions_; }
 
   const Module& module;
   const EntryPoint& entry;
@@ -41,6 +54,7 @@ class Machine {
   const uint32_t wave_count;
   std::array<uint32_t, 3> group_id = {};
   uint64_t steps = 0;
+  Checker* checker = nullptr;
 
  private:
   void Bind(GlobalId id, std::span<const std::span<std::byte>> argument);
@@ -51,6 +65,7 @@ class Machine {
   IdVector<GlobalId, Bytes> global_memory_;
   std::vector<GlobalId> privates_;
   std::vector<GlobalId> shared_;
+  std::vector<Region> regions_;
   IdVector<FunctionId, FrameLayout> frames_;
 };
 

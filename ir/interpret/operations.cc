@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "ir/evaluate.h"
 #include "ir/interpret/bytes.h"
+#include "ir/interpret/checker.h"
 #include "support/check.h"
 
 namespace argot::ir::interpret {
@@ -23,7 +24,11 @@ class Executor {
 
   void Run() const {
     const OpInfo& info = Info(op_);
-    if (info.typing == Typing::kNothing) return;  // Memory is always consistent here.
+    if (info.typing == Typing::kNothing) {
+      // Memory is always consistent here.
+      if (machine_.checker != nullptr && op_ != Op::kBarrier) machine_.checker->OnFence(step_);
+      return;
+    }
     if (IsElementwise(op_)) return Elementwise();
     if (HasFlag(op_, kConvergent)) return AcrossLanes();
     for (const uint32_t lane : step_.lanes) {
@@ -86,6 +91,10 @@ class Executor {
       case Op::kExtract:
         return get_part(step_.inst.imm);
       case Op::kExtractAt:
+        if (machine_.checker != nullptr && Index(lane) >= TypeOf(0).count) {
+          machine_.checker->OnStrayIndex(
+              step_, lane, {Pointer::Stray::kPart, 0, Index(lane), TypeOf(0).count}, false);
+        }
         return get_part(std::min<uint64_t>(Index(lane), TypeOf(0).count - 1));
       case Op::kInsert:
         std::copy_n(a, TypeOf(0).size, out);
@@ -102,20 +111,11 @@ class Executor {
           CopyValue(types_, operands_[1].type, operands_[1][lane], to);
         return;
       case Op::kFieldPtr:
-      case Op::kElementPtr: {
-        auto pointer = Get<Pointer>(a);
-        pointer.address += PartOffset(lane);
-        return Put(out, pointer);
-      }
+      case Op::kElementPtr:
+        return Put(out, PointerToPart(lane));
       case Op::kBufferElement:
-        return Put(out, Pointer{Get<BufferHandle>(a).address + Index(lane) * TypeOf(0).stride,
-                                Index(lane) < Length(lane)});
-      case Op::kBufferAt: {
-        const auto [address, size] = Get<BufferHandle>(a);
-        const uint64_t width = types_[types_[result_.type].element].size;
-        const uint64_t at = Index(lane);
-        return Put(out, Pointer{address + at, at <= size && width <= size - at});
-      }
+      case Op::kBufferAt:
+        return Put(out, PointerIntoBuffer(lane));
       case Op::kBufferLength:
         return SetScalar(lane, Length(lane));
       case Op::kBufferStride:
@@ -129,12 +129,36 @@ class Executor {
     }
   }
 
-  uint64_t PartOffset(uint32_t lane) const {
+  Pointer PointerToPart(uint32_t lane) const {
+    auto pointer = Get<Pointer>(operands_[0][lane]);
     const Type& whole = types_[TypeOf(0).element];
-    if (op_ == Op::kFieldPtr) return whole.fields[step_.inst.imm].offset;
-    const bool is_checked = TypeOf(0).space != AddressSpace::kDevice;
-    return (is_checked ? std::min<uint64_t>(Index(lane), whole.count - 1) : Index(lane)) *
-           whole.stride;
+    if (op_ == Op::kFieldPtr) {
+      pointer.address += whole.fields[step_.inst.imm].offset;
+      return pointer;
+    }
+    uint64_t index = Index(lane);
+    if (index >= whole.count && TypeOf(0).space != AddressSpace::kDevice) {
+      if (!pointer.stray) {
+        pointer.stray = {Pointer::Stray::kPart, pointer.address, index, whole.count};
+      }
+      index = whole.count - 1;
+    }
+    pointer.address += index * whole.stride;
+    return pointer;
+  }
+
+  Pointer PointerIntoBuffer(uint32_t lane) const {
+    const bool is_raw = op_ == Op::kBufferAt;
+    const uint64_t base = Get<BufferHandle>(operands_[0][lane]).address;
+    const uint64_t index = Index(lane);
+    const uint64_t length = Length(lane);
+    const uint64_t width = is_raw ? types_[types_[result_.type].element].size : 1;
+    Pointer pointer{base + index * (is_raw ? 1 : TypeOf(0).stride)};
+    if (index > length || width > length - index) {
+      pointer.stray = {is_raw ? Pointer::Stray::kByte : Pointer::Stray::kElement, base, index,
+                       length};
+    }
+    return pointer;
   }
 
   uint64_t Length(uint32_t lane) const {
@@ -147,11 +171,11 @@ class Executor {
   // The memory that the first operand points to, or null if it is out of range. Every load, store
   // and atomic comes through here.
   std::byte* Access(uint32_t lane) const {
-    const auto [address, in_range] = Get<Pointer>(operands_[0][lane]);
+    const auto pointer = Get<Pointer>(operands_[0][lane]);
+    const uint64_t address = pointer.address;
     const Launch& launch = machine_.launch;
-    if (!in_range) {
-      if (launch.fault_out_of_range) Fail(lane, "is out of the buffer's range");
-      return nullptr;
+    if (pointer.is_outside_buffer() && launch.fault_out_of_range) {
+      Fail(lane, "is out of the buffer's range");
     }
     if (TypeOf(0).space == AddressSpace::kDevice) {
       const uint64_t size = types_[TypeOf(0).element].size;
@@ -159,13 +183,14 @@ class Executor {
         Fail(lane, absl::StrCat("is at the invalid address 0x", absl::Hex(address)));
       }
     }
-    return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+    if (machine_.checker != nullptr) machine_.checker->OnAccess(step_, lane, pointer);
+    return pointer.is_outside_buffer() ? nullptr : BytesAt(address);
   }
 
   [[noreturn]] void Fail(uint32_t lane, std::string_view problem) const {
     const auto [x, y, z] = machine_.group_id;
-    throw Fault{step_.inst.loc, absl::StrCat("the ", Name(op_), " by invocation ", LocalIndex(lane),
-                                             " of group (", x, ", ", y, ", ", z, ") ", problem)};
+    throw Fault{step_.loc, absl::StrCat("the ", Name(op_), " by invocation ", LocalIndex(lane),
+                                        " of group (", x, ", ", y, ", ", z, ") ", problem)};
   }
 
   void Atomic(uint32_t lane) const {

@@ -20,6 +20,7 @@ struct Register {
 // One instruction, as one wave runs it.
 struct Step {
   const Inst& inst;
+  SourceLoc loc;  // The instruction's, or in built-in code that of the call to it.
   Register result;
   std::span<const Register> operands;
   uint32_t wave;

@@ -50,6 +50,23 @@ void Wave::Resume() {
   }
 }
 
+Arrival Wave::arrival() const {
+  const Inst& barrier = function()[function()[stack_.back().block].insts[stack_.back().next - 1]];
+  Arrival arrival{index_, &barrier, LocOf(barrier), {}, active_list_};
+  for (const Level& level : stack_) {
+    arrival.path.push_back(level.construct ? level.trips : level.call.index);
+  }
+  return arrival;
+}
+
+SourceLoc Wave::LocOf(const Inst& inst) const {
+  SourceLoc loc = inst.loc;
+  for (size_t i = stack_.size() - 1; !loc && i > 0; --i) {
+    if (stack_[i].call) loc = machine_.module[stack_[i - 1].function][stack_[i].call].loc;
+  }
+  return loc;
+}
+
 void Wave::Activate(const Lanes& lanes) {
   active_ = lanes;
   active_list_.clear();
@@ -82,6 +99,7 @@ void Wave::Advance() {
   } else if (level.continuing.any()) {
     Enter(function().blocks(level.construct)[1], std::exchange(level.continuing, {}));
   } else if (level.repeating.any()) {
+    ++level.trips;
     Enter(function().blocks(level.construct)[0], std::exchange(level.repeating, {}));
   } else {
     Activate(level.finished);
@@ -124,7 +142,8 @@ void Wave::Dispatch(InstId id) {
   } else if (inst.op == Op::kCall) {
     Call(inst.callee(), id);
   } else {
-    Execute(machine_, {inst, RegisterOf(current, id), operands_, index_, active_list_});
+    Execute(machine_,
+            {inst, LocOf(inst), RegisterOf(current, id), operands_, index_, active_list_});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/interpret/checker.h"
 #include "ir/interpret/machine.h"
 #include "ir/interpret/operations.h"
 #include "ir/limits.h"
@@ -22,6 +23,8 @@ class Wave {
   // Runs through the next barrier, or to the end.
   void Resume();
   bool is_finished() const { return stack_.empty(); }
+  // Of a wave that Resume has left unfinished.
+  Arrival arrival() const;
 
  private:
   using Lanes = std::bitset<kMaxWaveSize>;
@@ -38,9 +41,11 @@ class Wave {
     Lanes continuing = {};
     Lanes repeating = {};
     Lanes finished = {};
+    uint64_t trips = 0;  // Of a loop.
   };
 
   const Function& function() const { return machine_.module[stack_.back().function]; }
+  SourceLoc LocOf(const Inst& inst) const;
   void Activate(const Lanes& lanes);
   void Enter(BlockId block, Lanes lanes);
   void Advance();

@@ -1,6 +1,12 @@
 load("//backends/llvm/simt/simulator:simulated_test.bzl", "simulated_test")
 load("//tests/harness:kernel_test.bzl", "kernel_test")
 
+filegroup(
+    name = "kernels",
+    srcs = glob(["*.slang"]),
+    visibility = ["//tests:__subpackages__"],
+)
+
 [kernel_test(
     name = target + "_test",
     srcs = glob(["*.slang"]),

@@ -43,6 +43,25 @@ python_test(
 )
 
 python_test(
+    name = "check_and_compare_test",
+    data = [
+        "testing.py",
+        "//backends/api/testing:echo",
+        "//backends/cpu",
+        "//backends/spirv",
+        "//bench/cpu:kernels",
+        "//examples:kernels",
+        "//tools:argot-run",
+    ],
+    env = plugin_env([
+        "cpu",
+        "spirv",
+        ECHO,
+    ]),
+    main = "check_and_compare_test.py",
+)
+
+python_test(
     name = "argot_bench_test",
     data = [
         "testing.py",

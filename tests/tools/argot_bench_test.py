@@ -167,7 +167,7 @@ class CompareTest(BenchTest):
     def test_times_no_kernels_that_disagree(self):
         nearly = SAXPY.replace("a * x", "1.000001 * a * x")
         self.assertIn("y: 4 numbers, within", self.compare(nearly))
-        self.compare(nearly, "-tolerance 0", 1, "A and B differ in 'y': number 0 is 7 against 7.0")
+        self.compare(nearly, "-tolerance 0", 1, "A and B differ in 'y': [0] is 7 against 7.0")
         self.compare(SAXPY.replace("a * x", "sqrt(-a) * x"), "", 1, "nan")
 
     def test_refuses_bad_input(self):

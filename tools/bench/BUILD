@@ -11,8 +11,6 @@ cc_library(
         "generate.cc",
         "kernel_build.cc",
         "kernel_build.h",
-        "same_output.cc",
-        "same_output.h",
         "scaling.cc",
         "sweep.h",
         "sweep_page.cc",

@@ -1,10 +1,8 @@
 #include <array>
-#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -18,6 +16,7 @@
 #include "tools/bench/kernel_build.h"
 #include "tools/bench/table.h"
 #include "tools/cli/command_line.h"
+#include "tools/cli/run_flags.h"
 #include "tools/cli/tool.h"
 
 namespace argot::tools {
@@ -47,14 +46,7 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   command_line.Value("-both", "WORDS", "Add these to the end of both.", flags.both);
   command_line.Number("-rounds", "The runs of each. The default is 30.",
                       bench::kLeastSamplesForInterval, 1'000'000, flags.rounds);
-  command_line.Value(
-      "-tolerance", "X",
-      "How far kernels' floats may differ, as a share of a buffer's largest. The default is 1e-5.",
-      [&](const std::string& text) {
-        const bool is_valid = absl::SimpleAtod(text, &flags.tolerance) &&
-                              std::isfinite(flags.tolerance) && flags.tolerance >= 0;
-        return is_valid ? absl::OkStatus() : absl::InvalidArgumentError("expected 0 or more");
-      });
+  AddToleranceFlag(command_line, flags.tolerance);
   command_line.Value("-o", "FILE.md", "Write an investigation, with the measured parts filled in.",
                      flags.output);
 }

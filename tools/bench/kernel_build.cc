@@ -16,10 +16,10 @@
 #include "runtime/kernel.h"
 #include "support/files.h"
 #include "support/status_macros.h"
-#include "tools/bench/same_output.h"
 #include "tools/cli/run_flags.h"
 #include "tools/cli/tool.h"
 #include "tools/run/bindings.h"
+#include "tools/run/same_output.h"
 
 namespace argot::tools {
 namespace {

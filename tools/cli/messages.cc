@@ -22,11 +22,17 @@ void Print(const Diagnostic& diagnostic, const SourceManager& sources, bool json
 }  // namespace
 
 Exit Messages::Report(const compiler::Compilation& compilation) const {
-  for (const Diagnostic& diagnostic : compilation.diagnostics().all()) {
-    Print(diagnostic, compilation.sources(), json);
+  const Exit exit = Report(compilation.diagnostics().all(), compilation.sources());
+  return compilation.has_internal_error() ? Exit::kInternalError : exit;
+}
+
+Exit Messages::Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const {
+  Exit exit = Exit::kSuccess;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    Print(diagnostic, sources, json);
+    if (diagnostic.severity == Severity::kError) exit = Exit::kBadInput;
   }
-  if (compilation.has_internal_error()) return Exit::kInternalError;
-  return compilation.diagnostics().has_errors() ? Exit::kBadInput : Exit::kSuccess;
+  return exit;
 }
 
 Exit Messages::Report(const absl::Status& status) const {

@@ -14,6 +14,7 @@ namespace argot::tools {
 // the exit code that its messages call for.
 struct Messages {
   Exit Report(const compiler::Compilation& compilation) const;
+  Exit Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const;
   Exit Report(const absl::Status& status) const;
   // What the optimizations did for these programs. One that several share is printed once.
   void Explain(std::span<const std::optional<compiler::Program>> programs,

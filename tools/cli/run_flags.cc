@@ -1,5 +1,6 @@
 #include "tools/cli/run_flags.h"
 
+#include <cmath>
 #include <string_view>
 
 #include "absl/strings/numbers.h"
@@ -51,6 +52,17 @@ void RunFlags::RequireOneKernel() const {
   if (compile.options.frontend.entry_points.size() > 1) {
     throw UsageError("only one -entry can run");
   }
+}
+
+void AddToleranceFlag(CommandLine& command_line, double& tolerance) {
+  command_line.Value(
+      "-tolerance", "X",
+      "How far kernels' floats may differ, as a share of a buffer's largest. The default is 1e-5.",
+      [&tolerance](const std::string& text) {
+        const bool is_valid =
+            absl::SimpleAtod(text, &tolerance) && std::isfinite(tolerance) && tolerance >= 0;
+        return is_valid ? absl::OkStatus() : absl::InvalidArgumentError("expected 0 or more");
+      });
 }
 
 }  // namespace argot::tools

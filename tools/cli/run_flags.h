@@ -31,4 +31,7 @@ struct RunFlags {
   std::vector<Assignment> binds;
 };
 
+// -tolerance, for the tools that compare what kernels give.
+void AddToleranceFlag(CommandLine& command_line, double& tolerance);
+
 }  // namespace argot::tools

@@ -3,20 +3,26 @@ package(default_visibility = [
     "//tools:__subpackages__",
 ])
 
-# The values and files of argot-run's -bind and -save.
+# The values and files of argot-run's -bind, -save and -compare.
 cc_library(
     name = "run",
     srcs = [
         "bindings.cc",
+        "child.cc",
+        "compare_targets.cc",
         "npy.cc",
         "picture.cc",
         "picture.h",
+        "same_output.cc",
         "values.cc",
         "values.h",
     ],
     hdrs = [
         "bindings.h",
+        "child.h",
+        "compare_targets.h",
         "npy.h",
+        "same_output.h",
     ],
     deps = [
         "//backends/api:sdk",
@@ -26,7 +32,9 @@ cc_library(
         "//support:files",
         "//support:status_macros",
         "@abseil//:cleanup",
+        "@abseil//:function_ref",
         "@abseil//:statusor",
+        "@abseil//:str_format",
         "@abseil//:strings",
         "@libpng",
     ],

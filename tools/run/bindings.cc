@@ -141,20 +141,24 @@ NpyHeader Bindings::HeaderFor(const Bound& bound) const {
   return NpyHeaderFor(types, unit, {size / types[unit].size});
 }
 
+absl::StatusOr<std::string> Bindings::ReadAsNpy(std::string_view name) const {
+  ARGOT_ASSIGN_OR_RETURN(const Bound* bound, FindReadable(name));
+  ARGOT_ASSIGN_OR_RETURN(std::string bytes, Read(name));
+  const NpyHeader header = HeaderFor(*bound);
+  if (const Slot& slot = bound->slot; slot.type) {
+    const runtime::Record element = runtime::RecordOf(kernel_.types(), slot.type, slot.stride);
+    ARGOT_ASSIGN_OR_RETURN(bytes, runtime::Repack(bytes, element, header.record));
+  }
+  return FormatNpy(header, bytes);
+}
+
 absl::Status Bindings::Save(std::string_view name, const std::string& path) const {
   ARGOT_RETURN_IF_ERROR(CheckSave(name, path));
   ARGOT_ASSIGN_OR_RETURN(const Bound* bound, FindReadable(name));
-  ARGOT_ASSIGN_OR_RETURN(std::string bytes, Read(name));
+  ARGOT_ASSIGN_OR_RETURN(std::string bytes, path.ends_with(".npy") ? ReadAsNpy(name) : Read(name));
   if (path.ends_with(".png")) {
     ARGOT_ASSIGN_OR_RETURN(
         bytes, FormatPng({bound->texture->size(), std::move(bytes)}, bound->texture->type()));
-  } else if (path.ends_with(".npy")) {
-    const NpyHeader header = HeaderFor(*bound);
-    if (const Slot& slot = bound->slot; slot.type) {
-      const runtime::Record element = runtime::RecordOf(kernel_.types(), slot.type, slot.stride);
-      ARGOT_ASSIGN_OR_RETURN(bytes, runtime::Repack(bytes, element, header.record));
-    }
-    bytes = FormatNpy(header, bytes);
   }
   return WriteFile(path, bytes);
 }

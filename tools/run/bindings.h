@@ -32,6 +32,8 @@ class Bindings {
   std::vector<runtime::Slot> Readable() const;
   // The contents of one of those.
   absl::StatusOr<std::string> Read(std::string_view name) const;
+  // The same, as Save would write them to a .npy file.
+  absl::StatusOr<std::string> ReadAsNpy(std::string_view name) const;
 
  private:
   struct Bound {

@@ -1,13 +1,16 @@
-#include "tools/bench/same_output.h"
+#include "tools/run/same_output.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "ir/evaluate.h"
 #include "support/half.h"
 #include "support/status_macros.h"
 #include "tools/run/npy.h"
@@ -23,8 +26,11 @@ struct Number {
     return std::nullopt;
   }
   std::string Text() const {
-    const std::optional<double> value = AsFloat();
-    return value ? absl::StrFormat("%.9g", *value) : absl::StrFormat("0x%x", bits);
+    if (const std::optional<double> value = AsFloat()) {
+      return absl::StrFormat("%.*g", kind == ir::TypeKind::kF64 ? 17 : 9, *value);
+    }
+    return ir::IsSigned(kind) ? absl::StrCat(static_cast<int64_t>(ir::Extend(kind, bits)))
+                              : absl::StrCat(bits);
   }
 
   ir::TypeKind kind;
@@ -45,6 +51,19 @@ Number NumberAt(const NpyArray& array, size_t index) {
   return number;
 }
 
+// As NumPy would index it, and in a structured array also by where it lies in its item.
+std::string PlaceOf(const NpyHeader& header, size_t index) {
+  const std::vector<runtime::Record::Scalar>& scalars = header.record.scalars;
+  std::vector<uint64_t> position(header.shape.size());
+  for (size_t item = index / scalars.size(), axis = position.size(); axis-- > 0;) {
+    position[axis] = item % header.shape[axis];
+    item /= header.shape[axis];
+  }
+  const std::string item = absl::StrCat("[", absl::StrJoin(position, ", "), "]");
+  if (scalars.size() == 1) return item;
+  return absl::StrCat("byte ", scalars[index % scalars.size()].offset, " of ", item);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string_view b_file,
@@ -60,6 +79,9 @@ absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string
     const double value = NumberAt(a, i).AsFloat().value_or(0);
     if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
   }
+  constexpr size_t kMaxShown = 4;
+  std::vector<std::string> shown;
+  size_t differing = 0;
   double worst = 0;
   for (size_t i = 0; i < count; ++i) {
     const Number left = NumberAt(a, i), right = NumberAt(b, i);
@@ -70,8 +92,13 @@ absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string
       worst = std::max(worst, std::abs(*x - *y) / largest);
       continue;
     }
-    return absl::DataLossError(
-        absl::StrCat("number ", i, " is ", left.Text(), " against ", right.Text()));
+    if (++differing > kMaxShown) continue;
+    shown.push_back(
+        absl::StrCat(PlaceOf(a.header, i), " is ", left.Text(), " against ", right.Text()));
+  }
+  if (differing != 0) {
+    return absl::DataLossError(absl::StrCat(absl::StrJoin(shown, "; "), " (", differing, " of ",
+                                            count, " numbers differ)"));
   }
   if (worst == 0) return absl::StrCat(count, " numbers, all equal");
   return absl::StrFormat("%d numbers, within %.1e of the largest", count, worst);
