@@ -123,6 +123,21 @@ TEST(Amdgpu, AWaveOperationOnTheWayOutOfALoopStaysInIt) {
   EXPECT_EQ(count, 2);
 }
 
+TEST(Amdgpu, LinesReachTheCodeObject) {
+  tests::KernelCase test = FromSlang(R"(RWStructuredBuffer<float> x;
+    [noinline] float twice(float v) { return exp(v) * 2; }
+    [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {
+      x[t] = twice(x[t]);
+    })");
+  const auto sections = [&] {
+    return RunTool(R"("$READELF" --sections "$IN")", Generate(test, {"amdgpu"}));
+  };
+  EXPECT_THAT(sections(), Not(HasSubstr(".debug_line")));
+  test.options.debug_lines = true;
+  EXPECT_THAT(sections(), HasSubstr(".debug_line"));
+  EXPECT_THAT(Numbers(Assembly(test), R"(; k\.slang:(\d+))"), ::testing::IsSupersetOf({2, 4}));
+}
+
 TEST(Amdgpu, ThreadsLinkTheSameBytes) {
   const tests::KernelCase test = Case("floats");
   std::array<std::string, 3> objects;

@@ -133,6 +133,12 @@ class Amdgcn final : public simt::Dialect {
     return b.CreateIntrinsic(b.getInt32Ty(), is_known ? amdgcn_readlane : amdgcn_wave_shuffle,
                              {word, lane});
   }
+  Value* ShiftUp(Builder& b, Value* word, Value* lane, uint32_t distance) const override {
+    return Shuffle(b, nullptr, word, b.CreateBinaryIntrinsic(usub_sat, lane, b.getInt32(distance)));
+  }
+  Value* Exchange(Builder& b, Value* word, Value* lane, uint32_t bit) const override {
+    return Shuffle(b, nullptr, word, b.CreateXor(lane, bit));
+  }
 
   // Buffers are in the device's own memory, where the native atomics work.
   void AnnotateAtomic(llvm::AtomicRMWInst& atomic) const override {

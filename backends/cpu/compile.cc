@@ -156,7 +156,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
   llvmgen::Unit unit(host,
                      {versions.back().triple, versions.back().baseline, "", options.optimization});
   {
-    SourceLines lines(host, unit.module(), options.debug_lines);
+    llvmgen::SourceLines lines(host, unit.module(), options.debug_lines);
     const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options.fp_mode;
     std::deque<Program> programs;
     for (const Architecture& version : versions) {

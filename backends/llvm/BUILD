@@ -16,10 +16,12 @@ cc_library(
     name = "unit",
     srcs = [
         "optimize.cc",
+        "source_lines.cc",
         "unit.cc",
     ],
     hdrs = [
         "optimize.h",
+        "source_lines.h",
         "unit.h",
     ],
     deps = [

@@ -20,6 +20,33 @@ struct Managers {
   llvm::ModulePassManager passes;
 };
 
+struct VisitLoops : llvm::PassInfoMixin<VisitLoops> {
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM's name.
+  llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& /*manager*/,
+                              llvm::LoopStandardAnalysisResults& results,
+                              llvm::LPMUpdater& /*updater*/) const {
+    visit(loop, results.SE);
+    return llvm::PreservedAnalyses::all();
+  }
+
+  LoopVisitor visit;
+};
+
+void AddVisitors(llvm::PassBuilder& builder, const OptimizeOptions& options) {
+  if (const LoopVisitor visit = options.before_full_unrolling) {
+    builder.registerLateLoopOptimizationsEPCallback(
+        [visit](llvm::LoopPassManager& passes, llvm::OptimizationLevel) {
+          passes.addPass(VisitLoops{{}, visit});
+        });
+  }
+  if (const LoopVisitor visit = options.before_partial_unrolling) {
+    builder.registerVectorizerStartEPCallback(
+        [visit](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+          passes.addPass(llvm::createFunctionToLoopPassAdaptor(VisitLoops{{}, visit}));
+        });
+  }
+}
+
 }  // namespace
 
 void Optimize(Unit& unit, const OptimizeOptions& options) {
@@ -31,6 +58,7 @@ void Optimize(Unit& unit, const OptimizeOptions& options) {
   tuning.SLPVectorization = options.vectorize_straight_lines;
   tuning.CallGraphProfile = false;
   llvm::PassBuilder builder(&unit.machine(), tuning);
+  if (options.unroll_loops) AddVisitors(builder, options);
 
   llvm::TargetLibraryInfoImpl library(unit.module().getTargetTriple());
   library.disableAllFunctions();

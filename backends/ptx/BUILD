@@ -8,6 +8,8 @@ argot_plugin(
         "dialect.cc",
         "dialect.h",
         "plugin.cc",
+        "toolkit.cc",
+        "toolkit.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
@@ -73,10 +75,12 @@ cc_test(
     data = [
         ":ptx",
         "@cuda//:cuobjdump",
+        "@cuda//:nvdisasm",
         "@cuda//:ptxas",
     ],
     env = plugin_env(["ptx"]) | {
         "CUOBJDUMP": "$(rootpath @cuda//:cuobjdump)",
+        "NVDISASM": "$(rootpath @cuda//:nvdisasm)",
         "PTXAS": "$(rootpath @cuda//:ptxas)",
     },
     deps = [

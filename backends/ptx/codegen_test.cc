@@ -1,5 +1,8 @@
 #include "backends/llvm/simt/testing/codegen.h"
 
+#include <cstdlib>
+#include <filesystem>
+
 #include "absl/strings/str_cat.h"
 #include "backends/llvm/simt/arguments.h"
 #include "backends/ptx/architectures.h"
@@ -91,6 +94,66 @@ TEST(Ptx, ABarrierThatSomeLanesMissIsNotAligned) {
   const std::string ptx = Ptx(Case("barrier_after_some_invocations_return"));
   EXPECT_THAT(ptx, HasSubstr("barrier.sync"));
   EXPECT_THAT(ptx, Not(HasSubstr("bar.sync")));
+}
+
+TEST(Ptx, ABranchOnTheWaveNeedsNoVote) {
+  const auto ptx = [](const char* condition) {
+    return Ptx(FromSlang(absl::StrCat(R"(RWStructuredBuffer<uint> x;
+      [numthreads(128, 1, 1)] void main(uint t : SV_GroupIndex) {
+        if ()",
+                                      condition, ") x[t] = WavePrefixSum(x[t]); }")));
+  };
+  for (const char* whole : {"t < 64", "t <= 31", "t > 95", "t >= WaveGetLaneCount()", "t / 32 == 1",
+                            "int(t) >> 6 == 1"}) {
+    EXPECT_EQ(Count(ptx(whole), "vote"), 0) << whole;
+    EXPECT_EQ(Count(ptx(whole), "shfl.sync.up"), 5) << whole;
+  }
+  for (const char* part : {"t < 63", "t <= 32", "t > 96", "t / 48 == 1", "t >> 4 == 1"})
+    EXPECT_NE(Count(ptx(part), "vote"), 0) << part;
+}
+
+TEST(Ptx, ALoopOverGroupsharedMemoryUnrollsIntoWideLoads) {
+  const std::string ptx = Ptx(FromSlang(R"(RWStructuredBuffer<float> x;
+    groupshared float tile[64];
+    [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {
+      tile[t] = x[t];
+      GroupMemoryBarrierWithGroupSync();
+      float sum = 0;
+      for (uint k = 0; k < 64; ++k) sum = sum * t + tile[k];
+      x[t] = sum;
+    })"));
+  EXPECT_EQ(Count(ptx, "ld.shared.v4"), 16) << ptx;
+}
+
+TEST(Ptx, ASquareRootStaysBehindItsBranch) {
+  tests::KernelCase test = FromSlang(R"(RWStructuredBuffer<float> x;
+    [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {
+      float v = x[t];
+      if (v > 0) v = sqrt(v);
+      x[t] = v;
+    })");
+  test.options.unchecked = true;
+  EXPECT_THAT(Ptx(test), ::testing::ContainsRegex("bra[^;]*;[^;]*sqrt.rn"));
+}
+
+TEST(Ptx, LinesReachTheCubin) {
+  const std::filesystem::path ptxas = std::filesystem::absolute(std::getenv("PTXAS"));
+  tests::KernelCase test = FromSlang(R"(RWStructuredBuffer<float> x;
+    [noinline] float twice(float v) { return exp(v) * 2; }
+    [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {
+      x[t] = twice(x[t]);
+    })");
+  EXPECT_THAT(Ptx(test), Not(HasSubstr(".loc")));
+  test.options.debug_lines = true;
+  EXPECT_THAT(Ptx(test), Not(HasSubstr("debug\n"))) << "ptxas would not optimize it";
+  const std::string path = std::getenv("PATH");
+  setenv("PATH", "/nowhere", 1);
+  EXPECT_THAT(Refusal(test, {"ptx", "sm_90", "cubin"}), HasSubstr("ptxas, which is not on PATH"));
+  setenv("PATH", (ptxas.parent_path().string() + ":" + path).c_str(), 1);
+  const std::string sass =
+      RunTool(R"("$NVDISASM" -c -g "$IN")", Generate(test, {"ptx", "sm_90", "cubin"}));
+  EXPECT_THAT(sass, HasSubstr("sm_90"));
+  EXPECT_THAT(Numbers(sass, R"(k\.slang", line (\d+))"), ::testing::IsSupersetOf({2, 4}));
 }
 
 TEST(Ptx, TheLlvmFormatCallsOnlyIntrinsics) {

@@ -85,6 +85,14 @@ class Nvptx final : public simt::Dialect {
   Value* Shuffle(Builder& b, Value* mask, Value* word, Value* lane) const override {
     return b.CreateIntrinsic(nvvm_shfl_sync_idx_i32, {mask, word, lane, b.getInt32(31)});
   }
+  Value* ShiftUp(Builder& b, Value* word, Value* /*lane*/, uint32_t distance) const override {
+    return b.CreateIntrinsic(nvvm_shfl_sync_up_i32,
+                             {b.getInt32(~0U), word, b.getInt32(distance), b.getInt32(0)});
+  }
+  Value* Exchange(Builder& b, Value* word, Value* /*lane*/, uint32_t bit) const override {
+    return b.CreateIntrinsic(nvvm_shfl_sync_bfly_i32,
+                             {b.getInt32(~0U), word, b.getInt32(bit), b.getInt32(31)});
+  }
 
   Value* Reduce(Builder& b, Value* mask, ir::Reduction reduction, bool is_signed,
                 Value* word) const override {

@@ -67,12 +67,5 @@ filegroup(
 
 simulated_test(
     name = "simulated_test",
-    srcs = [
-        "parameters.slang",
-        "texture_methods.slang",
-    ],
-    architectures = [
-        "gfx942",
-        "sm_90",
-    ],
+    srcs = [":kernels"],
 )

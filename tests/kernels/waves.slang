@@ -95,3 +95,18 @@ uint work(uint t, uint x) {
     for (uint k = 0; k < wave; ++k) below += totals[k];
     return below;
 }
+
+//! case branches_at_and_beside_the_edges_of_waves
+uint work(uint t, uint x) {
+    uint r = 0;
+    if (t < 32) r += WaveActiveSum(x);
+    if (t <= 32) r += 3 * WaveActiveSum(x);
+    if (t > 63) r += 5 * WavePrefixSum(x);
+    if (t >= 63) r += 7 * WavePrefixSum(x);
+    if (t / WaveGetLaneCount() == 1) r += 11 * WaveActiveMax(x);
+    if (t / 48 == 1) r += 13 * WaveActiveMax(x);
+    if (int(t) >> 5 == 1) r += WaveIsFirstLane() ? 17 : 0;
+    if (t >> 4 == 1) r += WaveIsFirstLane() ? 19 : 0;
+    if (t >= WaveGetLaneCount()) return r;
+    return r + WavePrefixProduct(x % 2 + 1) + WaveActiveCountBits(true);
+}

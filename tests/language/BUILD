@@ -21,6 +21,7 @@ simulated_test(
     name = "simulated_test",
     srcs = glob(["*.slang"]),
     architectures = [
+        "gfx1201",
         "gfx942",
         "sm_90",
     ],

@@ -11,7 +11,7 @@
 #include "backends/cpu/analysis/divergence.h"
 #include "backends/cpu/analysis/usage.h"
 #include "backends/cpu/architecture.h"
-#include "backends/cpu/codegen/source_lines.h"
+#include "backends/llvm/source_lines.h"
 #include "ir/module.h"
 
 namespace llvm {
@@ -56,7 +56,7 @@ struct Program {
   backend::Host& host;
   const ir::Module& module;
   llvm::Module& output;
-  SourceLines& lines;
+  llvmgen::SourceLines& lines;
   const Architecture& architecture;
   backend::FpMode fp_mode;
   bool unchecked;

@@ -58,6 +58,8 @@ cc_library(
         "regions.cc",
         "regions.h",
         "target.cc",
+        "unrolling.cc",
+        "unrolling.h",
         "waves.cc",
         "waves.h",
     ],

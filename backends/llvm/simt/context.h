@@ -30,6 +30,7 @@ struct Context {
   const LowerOptions& options;
   llvm::IRBuilder<>& builder;
   Memory& memory;
+  llvmgen::SourceLines& lines;
 
   // Each includes what the function's callees do.
   IdVector<ir::FunctionId, bool> uses_waves = {};

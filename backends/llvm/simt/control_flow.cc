@@ -21,7 +21,8 @@ class BodyEmitter {
         b_(context.builder),
         f_(context.module[id]),
         operations_(operations),
-        regions_(context.module, f_, context.uses_waves),
+        regions_(context.module, f_, context.uses_waves,
+                 {context.entry->group_size, context.options.wave_size}),
         carries_mask_(context.traits.needs_member_mask),
         is_kernel_(id == context.entry->function),
         result_(result),
@@ -151,6 +152,7 @@ class BodyEmitter {
   void EmitBlock(BlockId block, RegionId region, Lanes lanes) {
     for (const InstId id : f_[block].insts) {
       const Op op = f_[id].op;
+      c_.lines.MoveTo(b_, f_[id].loc);
       if (ir::IsConstruct(op)) {
         Open(regions_.Of(id), false);
         if (op == Op::kLoop) {

@@ -79,6 +79,12 @@ class Dialect {
   virtual llvm::Value* First(Builder& b, llvm::Value* mask, llvm::Value* word) const = 0;
   virtual llvm::Value* Shuffle(Builder& b, llvm::Value* mask, llvm::Value* word,
                                llvm::Value* lane) const = 0;
+  // With every lane active, and `lane` the caller's: the word of the lane `distance` below, or
+  // anything if there is none; and that of the lane whose index differs in `bit`.
+  virtual llvm::Value* ShiftUp(Builder& b, llvm::Value* word, llvm::Value* lane,
+                               uint32_t distance) const = 0;
+  virtual llvm::Value* Exchange(Builder& b, llvm::Value* word, llvm::Value* lane,
+                                uint32_t bit) const = 0;
   // A reduction of 32-bit integers in one instruction, or null if the machine has none.
   virtual llvm::Value* Reduce(Builder& /*b*/, llvm::Value* /*mask*/, ir::Reduction /*reduction*/,
                               bool /*is_signed*/, llvm::Value* /*word*/) const {

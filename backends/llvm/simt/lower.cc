@@ -23,12 +23,12 @@ using ir::TypeKind;
 class ModuleLowering {
  public:
   ModuleLowering(const ir::Module& module, const Dialect& dialect, const LowerOptions& options,
-                 llvm::Module& output)
+                 llvmgen::SourceLines& lines, llvm::Module& output)
       : module_(module),
         output_(output),
         b_(output.getContext()),
         memory_(module, output, dialect.traits(), b_),
-        c_{module, dialect, dialect.traits(), options, b_, memory_} {
+        c_{module, dialect, dialect.traits(), options, b_, memory_, lines} {
     b_.setFastMathFlags(llvmgen::FlagsFor(options.fp_mode));
   }
 
@@ -117,6 +117,7 @@ class ModuleLowering {
     if (source.inlining == ir::Inlining::kAlways)
       function->addFnAttr(llvm::Attribute::AlwaysInline);
 
+    c_.lines.MoveTo(b_, source.loc);
     Operations operations(c_, source);
     llvm::Argument* argument = function->arg_begin();
     for (const ir::InstId param : source.params()) operations.Bind(param, argument++);
@@ -144,11 +145,18 @@ class ModuleLowering {
     kernel->setCallingConv(c_.traits.kernel_convention);
     c_.dialect.PrepareKernel(*kernel, entry);
 
+    c_.lines.MoveTo(b_, module_[entry.function].loc);
     Operations operations(c_, module_[entry.function]);
     llvm::Argument* next = kernel->arg_begin();
     for (size_t i = 0; i < parameters.size(); ++i) {
       const Slot& slot = layout.slots[i];
       const ir::TypeId type = module_.globals[parameters[i]].type;
+      // Unlike a mark on each load, this survives the splitting and merging of loads.
+      if (slot.is_buffer && !slot.overflows && !module_.types[type].writable &&
+          !module_.globals[parameters[i]].is_coherent) {
+        next->addAttr(llvm::Attribute::NoAlias);
+        next->addAttr(llvm::Attribute::ReadOnly);
+      }
       operations.BindParameter(parameters[i], slot.overflows
                                                   ? FromOverflow(slot, type, kernel->arg_end() - 1)
                                                   : FromArguments(slot, type, next));
@@ -199,8 +207,8 @@ class ModuleLowering {
 }  // namespace
 
 void Lower(const ir::Module& module, const Dialect& dialect, const LowerOptions& options,
-           llvm::Module& output) {
-  ModuleLowering(module, dialect, options, output).Run();
+           llvmgen::SourceLines& lines, llvm::Module& output) {
+  ModuleLowering(module, dialect, options, lines, output).Run();
 }
 
 }  // namespace argot::simt

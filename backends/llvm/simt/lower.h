@@ -4,6 +4,7 @@
 
 #include "argot/backend.hpp"
 #include "backends/llvm/simt/dialect.h"
+#include "backends/llvm/source_lines.h"
 #include "ir/module.h"
 
 namespace argot::simt {
@@ -18,6 +19,6 @@ struct LowerOptions {
 // invocation is one thread of the machine. The module has been legalized: its bounds checks are
 // explicit, and it has no private globals.
 void Lower(const ir::Module& module, const Dialect& dialect, const LowerOptions& options,
-           llvm::Module& output);
+           llvmgen::SourceLines& lines, llvm::Module& output);
 
 }  // namespace argot::simt

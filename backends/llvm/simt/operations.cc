@@ -104,7 +104,7 @@ llvm::Value* Operations::Compute(InstId id, Lanes lanes) {
     case Op::kLoad:
       return memory_.Load(PlaceOf(f_.operand(id, 0)), inst.type);
     case Op::kStore:
-      memory_.Store(PlaceOf(f_.operand(id, 0)), TypeOf(f_.operand(id, 1)), Operand(id, 1));
+      Store(id);
       return nullptr;
     case Op::kBufferLength: {
       const ir::Type& buffer = types_[TypeOf(f_.operand(id, 0))];
@@ -231,6 +231,16 @@ llvm::Value* Operations::ExtractAt(InstId id) {
     result = b_.CreateSelect(is_chosen, b_.CreateExtractElement(whole, i), result);
   }
   return result;
+}
+
+void Operations::Store(InstId id) {
+  const Place place = PlaceOf(f_.operand(id, 0));
+  // In `a[i] = f(x)` the address comes first, and would hold two registers all through `f`.
+  auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(place.pointer);
+  if (address != nullptr && address->use_empty() && address->getParent() == b_.GetInsertBlock()) {
+    address->moveBefore(*b_.GetInsertBlock(), b_.GetInsertPoint());
+  }
+  memory_.Store(place, TypeOf(f_.operand(id, 1)), Operand(id, 1));
 }
 
 Place Operations::Element(Place whole, TypeId type, ir::Value index, bool clamps) {
@@ -368,6 +378,13 @@ llvm::Value* Operations::LocalIndex() {
   return index;
 }
 
+// From the local id where that is as cheap, since the optimizer can then relate the two.
+llvm::Value* Operations::LaneIndex() {
+  const GroupShape shape = {c_.entry->group_size, c_.options.wave_size};
+  if (!shape.HasWavesInRows()) return c_.dialect.LaneIndex(b_, shape.wave_size);
+  return b_.CreateAnd(LocalId(0), shape.wave_size - 1);
+}
+
 llvm::Value* Operations::Position(Op op, uint32_t axis) {
   const uint32_t wave_size = c_.options.wave_size;
   switch (op) {
@@ -387,7 +404,7 @@ llvm::Value* Operations::Position(Op op, uint32_t axis) {
     case Op::kGroupCount:
       return c_.dialect.GroupCount(b_, axis);
     case Op::kLaneIndex:
-      return c_.dialect.LaneIndex(b_, wave_size);
+      return LaneIndex();
     case Op::kLaneCount:
       return b_.getInt32(wave_size);
     case Op::kWaveIndex:
@@ -400,14 +417,17 @@ llvm::Value* Operations::Position(Op op, uint32_t axis) {
 llvm::Value* Operations::Wave(InstId id, Lanes lanes) {
   const ir::Inst& inst = f_[id];
   ARGOT_CHECK(IsWaveOp(inst.op), ir::Name(inst.op));
-  Waves waves(b_, c_.dialect, c_.options.wave_size, lanes.mask);
+  Waves waves(b_, c_.dialect, c_.options.wave_size, lanes.mask, LaneIndex());
   const auto reduction = static_cast<ir::Reduction>(inst.imm);
   llvm::Value* value = Operand(id, 0);
   switch (inst.op) {
     case Op::kWaveBallot:
       return waves.Ballot(value);
     case Op::kWaveFirst:
-      return waves.First(value);
+      // As in WaveIsFirstLane.
+      return f_.operand(id, 0).is_inst() && f_[f_.operand(id, 0).inst()].op == Op::kLaneIndex
+                 ? waves.FirstLane()
+                 : waves.First(value);
     case Op::kWaveShuffle:
       return waves.Shuffle(value, b_.CreateAnd(Operand(id, 1), c_.options.wave_size - 1));
     case Op::kWaveReduce:

@@ -36,6 +36,7 @@ class Operations {
   llvm::Value* Extract(ir::InstId id);
   llvm::Value* Insert(ir::InstId id);
   llvm::Value* ExtractAt(ir::InstId id);
+  void Store(ir::InstId id);
   Place Pointer(ir::InstId id);
   Place InBuffer(ir::InstId id);
   Place Element(Place whole, ir::TypeId type, ir::Value index, bool clamps);
@@ -43,6 +44,7 @@ class Operations {
   void Fence(llvm::AtomicOrdering ordering, std::string_view scope);
   void Synchronize(ir::InstId id, Lanes lanes);
   llvm::Value* LocalId(uint32_t axis);
+  llvm::Value* LaneIndex();
   llvm::Value* Position(ir::Op op, uint32_t axis);
   llvm::Value* Wave(ir::InstId id, Lanes lanes);
 

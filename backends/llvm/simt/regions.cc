@@ -1,6 +1,8 @@
 #include "backends/llvm/simt/regions.h"
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -15,8 +17,8 @@ using ir::Value;
 class Regions::Survey {
  public:
   Survey(Regions& result, const ir::Module& module,
-         const IdVector<ir::FunctionId, bool>& uses_waves)
-      : r_(result), f_(result.function_), module_(module), uses_waves_(uses_waves) {}
+         const IdVector<ir::FunctionId, bool>& uses_waves, GroupShape shape)
+      : r_(result), f_(result.function_), module_(module), uses_waves_(uses_waves), shape_(shape) {}
 
   void Run() {
     r_.regions_.Add({.is_last = true});
@@ -129,8 +131,41 @@ class Regions::Survey {
     return !module_.types[module_.TypeOf(f_, f_.operand(pointer.inst(), 0))].writable;
   }
 
+  // Whether it is the lane's index plus a small multiple of the wave's size that all lanes share.
+  bool CountsLanes(Value value) const {
+    if (!value.is_inst()) return false;
+    const ir::Inst& inst = f_[value.inst()];
+    if (inst.op == Op::kConvert && (inst.type == ir::kU32 || inst.type == ir::kI32)) {
+      value = f_.operand(value.inst(), 0);
+      if (!value.is_inst()) return false;
+    }
+    const ir::Inst& source = f_[value.inst()];
+    return source.op == Op::kLocalIndex ||
+           (source.op == Op::kLocalId && source.imm == 0 && shape_.HasWavesInRows());
+  }
+
+  std::optional<int64_t> Known(Value value) const {
+    const bool is_wave_size = value.is_inst() && f_[value.inst()].op == Op::kLaneCount;
+    return is_wave_size ? shape_.wave_size : module_.AsInteger(value);
+  }
+
+  // Such as `index / 32` or `index < 64`, by which kernels give their waves different jobs.
+  bool OnlyTellsWavesApart(InstId id) const {
+    const Op op = f_[id].op;
+    if (op == Op::kLocalId || op == Op::kGlobalId)
+      return f_[id].imm != 0 && shape_.HasWavesInRows();
+    if (op != Op::kLt && op != Op::kLe && op != Op::kDiv && op != Op::kShr) return false;
+    const bool is_swapped = (op == Op::kLt || op == Op::kLe) && CountsLanes(f_.operand(id, 1));
+    const std::optional<int64_t> other = Known(f_.operand(id, is_swapped ? 0 : 1));
+    if (!other || !CountsLanes(f_.operand(id, is_swapped ? 1 : 0))) return false;
+    if (op == Op::kShr) return (*other & 31) >= std::countr_zero(shape_.wave_size);
+    const bool steps_after = op == (is_swapped ? Op::kLt : Op::kLe);
+    return (*other + (steps_after ? 1 : 0)) % shape_.wave_size == 0;
+  }
+
   void VisitOperation(InstId id) {
     const Op op = f_[id].op;
+    if (OnlyTellsWavesApart(id)) return;
     if (op == Op::kWaveBallot || op == Op::kWaveFirst || op == Op::kWaveReduce) return;
     const bool is_source = op == Op::kLocalId || op == Op::kLocalIndex || op == Op::kGlobalId ||
                            op == Op::kLaneIndex || op == Op::kWavePrefix ||
@@ -162,17 +197,18 @@ class Regions::Survey {
   const ir::Function& f_;
   const ir::Module& module_;
   const IdVector<ir::FunctionId, bool>& uses_waves_;
+  GroupShape shape_;
   IdVector<RegionId, uint32_t> outermost_target_;  // The least depth that an exit in it goes to.
   std::vector<Link> edges_;
   std::vector<uint32_t> sources_;
 };
 
 Regions::Regions(const ir::Module& module, const ir::Function& function,
-                 const IdVector<ir::FunctionId, bool>& uses_waves)
+                 const IdVector<ir::FunctionId, bool>& uses_waves, GroupShape shape)
     : function_(function),
       of_construct_(function.inst_count()),
       block_has_wave_ops_(function.block_count()) {
-  Survey(*this, module, uses_waves).Run();
+  Survey(*this, module, uses_waves, shape).Run();
 }
 
 RegionId Regions::TargetOf(InstId terminator) const {

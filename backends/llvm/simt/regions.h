@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -27,6 +28,15 @@ struct Region {
   bool is_last = false;
 };
 
+// Both machines cut a group into waves in the order of the local index.
+struct GroupShape {
+  // Whether each wave lies within one row of the group.
+  bool HasWavesInRows() const { return size[0] % wave_size == 0 || size[1] * size[2] == 1; }
+
+  std::array<uint32_t, 3> size;
+  uint32_t wave_size;
+};
+
 // Where the lanes of a wave part and rejoin in one function. It takes linear time, and errs toward
 // divergence.
 class Regions {
@@ -35,7 +45,7 @@ class Regions {
 
   // `uses_waves` says which functions have wave operations, their callees' included.
   Regions(const ir::Module& module, const ir::Function& function,
-          const IdVector<ir::FunctionId, bool>& uses_waves);
+          const IdVector<ir::FunctionId, bool>& uses_waves, GroupShape shape);
 
   const Region& operator[](RegionId id) const { return regions_[id]; }
   size_t size() const { return regions_.size(); }

@@ -7,6 +7,7 @@
 #include "backends/llvm/optimize.h"
 #include "backends/llvm/simt/limits.h"
 #include "backends/llvm/simt/lower.h"
+#include "backends/llvm/simt/unrolling.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
@@ -38,6 +39,15 @@ void LinkLibrary(llvm::Module& module, std::string_view bitcode) {
   const bool failed = llvm::Linker::linkModules(module, std::move(*library),
                                                 llvm::Linker::LinkOnlyNeeded, internalize);
   ARGOT_CHECK(!failed, "the maths library does not link");
+}
+
+// A correctly rounded square root is a subroutine, and a slower one for the very operands that a
+// kernel branches around. LLVM prices it as one instruction, and would remove the branch.
+void KeepSquareRootsBehindBranches(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.getIntrinsicID() == llvm::Intrinsic::sqrt)
+      function.removeFnAttr(llvm::Attribute::Speculatable);
+  }
 }
 
 }  // namespace
@@ -73,18 +83,22 @@ std::string Target::Generate(backend::Host& host, const ir::Module& module,
   {
     const backend::Phase phase(host, "lower");
     const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options_.fp_mode;
-    Lower(module, *dialect_, {wave_size, fp_mode, options_.unchecked}, unit.module());
+    llvmgen::SourceLines lines(host, unit.module(), options_.debug_lines);
+    Lower(module, *dialect_, {wave_size, fp_mode, options_.unchecked}, lines, unit.module());
   }
   if (CallsLibrary(unit.module())) {
     const backend::Phase phase(host, "link-maths");
     LinkLibrary(unit.module(), dialect_->traits().maths_library);
   }
   dialect_->FinishModule(unit.module(), wave_size);
+  if (options_.fp_mode != backend::FpMode::kFast) KeepSquareRootsBehindBranches(unit.module());
   {
     const backend::Phase phase(host, "llvm-optimize");
     // The maths libraries need inlining and folding to shed the code for other architectures.
-    llvmgen::Optimize(unit,
-                      {.level = machine.optimization, .unroll_loops = options_.optimization >= 2});
+    llvmgen::Optimize(unit, {.level = machine.optimization,
+                             .unroll_loops = options_.optimization >= 2,
+                             .before_full_unrolling = ChooseFullUnrolling,
+                             .before_partial_unrolling = ChoosePartialUnrolling});
   }
   if (host.wants_listings()) host.AddListing("", "llvm", unit.Print());
   if (format() == kLlvmFormat) return unit.Print();

@@ -10,7 +10,10 @@ using ir::TypeKind;
 using llvm::BasicBlock;
 using llvm::Value;
 
-Value* Waves::Vote(Value* truth) { return dialect_.Ballot(b_, mask_, truth, wave_size_); }
+Value* Waves::Vote(Value* truth) {
+  if (truth == b_.getTrue() && mask_ != nullptr) return mask_;
+  return dialect_.Ballot(b_, mask_, truth, wave_size_);
+}
 
 Value* Waves::Mask() {
   if (mask_ == nullptr) mask_ = Vote(b_.getTrue());
@@ -52,6 +55,15 @@ Value* Waves::Shuffle(Value* value, Value* lane) {
   return ByWords(value, [&](Value* word) { return dialect_.Shuffle(b_, mask_, word, lane); });
 }
 
+Value* Waves::FirstLane() {
+  return b_.CreateTrunc(b_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, Mask(), b_.getTrue()),
+                        b_.getInt32Ty());
+}
+
+Value* Waves::FromBelow(Value* value, uint32_t distance) {
+  return ByWords(value, [&](Value* word) { return dialect_.ShiftUp(b_, word, lane_, distance); });
+}
+
 // Chooses when compiling if the mask is known, and otherwise by a branch that no wave splits on.
 Value* Waves::IfAllLanes(Emit all, Emit some) {
   if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(Mask())) {
@@ -75,22 +87,18 @@ Value* Waves::IfAllLanes(Emit all, Emit some) {
   return result;
 }
 
-Waves::Scanned Waves::ScanAll(ir::Op op, TypeKind kind, Value* value) {
-  Value* lane = dialect_.LaneIndex(b_, wave_size_);
+Value* Waves::ScanAll(ir::Op op, TypeKind kind, Value* value) {
   for (uint32_t distance = 1; distance < wave_size_; distance *= 2) {
-    Value* source = b_.CreateSub(lane, b_.getInt32(distance));
-    Value* below = Shuffle(value, b_.CreateAnd(source, wave_size_ - 1));
-    Value* combined = llvmgen::EmitBinary(b_, op, kind, below, value);
-    value = b_.CreateSelect(b_.CreateIsNeg(source), value, combined);
+    Value* combined = llvmgen::EmitBinary(b_, op, kind, FromBelow(value, distance), value);
+    value = b_.CreateSelect(b_.CreateICmpULT(lane_, b_.getInt32(distance)), value, combined);
   }
-  return {value, b_.CreateSub(lane, b_.getInt32(1))};
+  return value;
 }
 
 // Each active lane links to the one before it, and each round doubles the span of the links.
 Waves::Scanned Waves::ScanSome(ir::Op op, TypeKind kind, Value* value) {
-  Value* lane = dialect_.LaneIndex(b_, wave_size_);
   Value* ones = llvm::Constant::getAllOnesValue(mask_->getType());
-  Value* below = b_.CreateNot(b_.CreateShl(ones, b_.CreateZExt(lane, mask_->getType())));
+  Value* below = b_.CreateNot(b_.CreateShl(ones, b_.CreateZExt(lane_, mask_->getType())));
   Value* previous = HighestLane(b_.CreateAnd(mask_, below));
 
   BasicBlock* before = b_.GetInsertBlock();
@@ -101,7 +109,7 @@ Waves::Scanned Waves::ScanSome(ir::Op op, TypeKind kind, Value* value) {
   llvm::PHINode* sum = b_.CreatePHI(value->getType(), 2);
   llvm::PHINode* link = b_.CreatePHI(b_.getInt32Ty(), 2);
   Value* is_done = b_.CreateIsNeg(link);
-  Value* source = b_.CreateSelect(is_done, lane, link);
+  Value* source = b_.CreateSelect(is_done, lane_, link);
   Value* combined = llvmgen::EmitBinary(b_, op, kind, Shuffle(sum, source), sum);
   Value* next_sum = b_.CreateSelect(is_done, sum, combined);
   Value* next_link = Shuffle(link, source);
@@ -132,10 +140,11 @@ Value* Waves::Reduce(Reduction reduction, TypeKind kind, Value* value) {
   b_.clearFastMathFlags();
   const ir::Op op = ir::OpOf(reduction);
   const auto butterfly = [&] {
-    Value* lane = dialect_.LaneIndex(b_, wave_size_);
     Value* total = value;
     for (uint32_t bit = wave_size_ / 2; bit != 0; bit /= 2) {
-      total = llvmgen::EmitBinary(b_, op, kind, total, Shuffle(total, b_.CreateXor(lane, bit)));
+      Value* other =
+          ByWords(total, [&](Value* word) { return dialect_.Exchange(b_, word, lane_, bit); });
+      total = llvmgen::EmitBinary(b_, op, kind, total, other);
     }
     return total;
   };
@@ -150,24 +159,30 @@ Value* Waves::Prefix(Reduction reduction, TypeKind kind, Value* value) {
   b_.clearFastMathFlags();
   const ir::Op op = ir::OpOf(reduction);
   Value* identity = llvmgen::ConstantFromBits(value->getType(), ir::Identity(reduction, kind));
-  const auto exclusive = [&](Scanned scanned) {
-    Value* is_lowest = b_.CreateIsNeg(scanned.previous_lane);
-    Value* lane = dialect_.LaneIndex(b_, wave_size_);
-    Value* source = b_.CreateSelect(is_lowest, lane, scanned.previous_lane);
-    return b_.CreateSelect(is_lowest, identity, Shuffle(scanned.inclusive, source));
-  };
   // Counting the lanes where something is true is the commonest use, and needs one vote.
   const auto* widened = llvm::dyn_cast<llvm::ZExtInst>(value);
   if (reduction == Reduction::kAdd && widened != nullptr && widened->getSrcTy()->isIntegerTy(1)) {
     Value* votes = Vote(widened->getOperand(0));
-    Value* lane = b_.CreateZExt(dialect_.LaneIndex(b_, wave_size_), votes->getType());
+    Value* lane = b_.CreateZExt(lane_, votes->getType());
     Value* others = b_.CreateShl(llvm::Constant::getAllOnesValue(votes->getType()), lane);
     Value* count =
         b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b_.CreateAnd(votes, b_.CreateNot(others)));
     return b_.CreateZExtOrTrunc(count, value->getType());
   }
-  return IfAllLanes([&] { return exclusive(ScanAll(op, kind, value)); },
-                    [&] { return exclusive(ScanSome(op, kind, value)); });
+  // Taking a lane's own part back out of a sum of integers saves a shuffle.
+  const bool can_undo = reduction == Reduction::kAdd && ir::IsInteger(kind);
+  const auto all = [&] {
+    Value* inclusive = ScanAll(op, kind, value);
+    if (can_undo) return b_.CreateSub(inclusive, value);
+    return b_.CreateSelect(b_.CreateIsNull(lane_), identity, FromBelow(inclusive, 1));
+  };
+  return IfAllLanes(all, [&] {
+    const auto [inclusive, previous] = ScanSome(op, kind, value);
+    if (can_undo) return b_.CreateSub(inclusive, value);
+    Value* is_lowest = b_.CreateIsNeg(previous);
+    Value* source = b_.CreateSelect(is_lowest, lane_, previous);
+    return b_.CreateSelect(is_lowest, identity, Shuffle(inclusive, source));
+  });
 }
 
 }  // namespace argot::simt

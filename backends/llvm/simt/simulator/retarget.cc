@@ -10,6 +10,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -44,6 +45,8 @@ constexpr auto kInstructions = std::to_array<Instruction>({
     {"bar.warp.sync", Request::kMeet, 0},
     {"vote.ballot.sync", Request::kBallot, 0, 1},
     {"shfl.sync.idx", Request::kShuffle, 0, 1, 2},
+    {"shfl.sync.up", Request::kShiftUp, 0, 1, 2},
+    {"shfl.sync.bfly", Request::kExchange, 0, 1, 2},
     {"redux.sync.add", Request::kAdd, 1, 0},
     {"redux.sync.min", Request::kMin, 1, 0},
     {"redux.sync.max", Request::kMax, 1, 0},
@@ -253,6 +256,7 @@ HostCode Retarget(const std::string& ir) {
                               error)) {
     throw backend::Error(ARGOT_STATUS_INVALID, error.getMessage().str());
   }
+  llvm::StripDebugInfo(unit.module());
   HostCode code = {
       .wave_size = ir.find("+wavefrontsize64") != std::string::npos ? 64U : 32U,
       .scheduling = unit.module().getTargetTriple().isAMDGCN() ? Scheduling::kLockstep

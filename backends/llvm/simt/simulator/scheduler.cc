@@ -218,6 +218,10 @@ class Scheduler {
       if (request == Request::kBallot) lane->answer = votes;
       if (request == Request::kFirst) lane->answer = party[0]->a;
       if (request == Request::kShuffle) lane->answer = offered[lane->b % d_.wave_size];
+      if (request == Request::kShiftUp && lane->b > lane->number) lane->answer = lane->a;
+      if (request == Request::kShiftUp && lane->b <= lane->number)
+        lane->answer = offered[lane->number - lane->b];
+      if (request == Request::kExchange) lane->answer = offered[lane->number ^ lane->b];
     }
   }
 

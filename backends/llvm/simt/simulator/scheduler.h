@@ -24,6 +24,8 @@ enum class Request : uint32_t {
   kBallot,
   kFirst,
   kShuffle,
+  kShiftUp,   // From `b` lanes below, or from itself if there is no such lane.
+  kExchange,  // With the lane whose number differs by the bits of `b`.
   kAdd,
   kMin,
   kMax,

@@ -45,6 +45,10 @@ tests::KernelCase Case(std::string_view name) {
 
 tests::KernelCase FromText(std::string ir) { return {.path = "k.ir", .source = std::move(ir)}; }
 
+tests::KernelCase FromSlang(std::string source) {
+  return {.path = "k.slang", .source = std::move(source)};
+}
+
 std::string Generate(const tests::KernelCase& test, const compiler::Target& target) {
   return Require(tests::Compile(test, target)).artifact.bytes;
 }

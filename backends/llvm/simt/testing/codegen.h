@@ -13,6 +13,7 @@ namespace argot::simt::testing {
 const std::vector<tests::KernelCase>& AllCases();
 tests::KernelCase Case(std::string_view name);
 tests::KernelCase FromText(std::string ir);
+tests::KernelCase FromSlang(std::string source);
 
 std::string Generate(const tests::KernelCase& test, const compiler::Target& target);
 // The diagnostics, which there must be.

@@ -1,16 +1,19 @@
-#include "backends/cpu/codegen/source_lines.h"
+#include "backends/llvm/source_lines.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
-namespace argot::cpu {
+namespace argot::llvmgen {
 
 struct SourceLines::State {
   llvm::DISubprogram* Describe(llvm::Function& function, llvm::DIFile* file, uint32_t line) {
     if (!has_unit) {
+      // ptxas would not optimize PTX that has DWARF sections. It makes its own from `.loc`.
       builder.createCompileUnit(llvm::dwarf::DW_LANG_C99, file, "Argot", true, "", 0, "",
-                                llvm::DICompileUnit::LineTablesOnly);
+                                module.getTargetTriple().isNVPTX()
+                                    ? llvm::DICompileUnit::DebugDirectivesOnly
+                                    : llvm::DICompileUnit::LineTablesOnly);
       module.addModuleFlag(llvm::Module::Warning, "Debug Info Version",
                            llvm::DEBUG_METADATA_VERSION);
       has_unit = true;
@@ -53,4 +56,4 @@ void SourceLines::MoveTo(llvm::IRBuilderBase& b, SourceLoc loc) {
       llvm::DILocation::get(b.getContext(), position.line, position.column, scope));
 }
 
-}  // namespace argot::cpu
+}  // namespace argot::llvmgen

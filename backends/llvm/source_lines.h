@@ -11,7 +11,7 @@ class IRBuilderBase;
 class Module;
 }  // namespace llvm
 
-namespace argot::cpu {
+namespace argot::llvmgen {
 
 // Gives a module the DWARF that maps code to source lines, and no more. If it is not enabled, it
 // does nothing.
@@ -32,4 +32,4 @@ class SourceLines {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace argot::cpu
+}  // namespace argot::llvmgen
