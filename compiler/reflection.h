@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,7 +37,8 @@ struct Reflection {
   ir::TypeTable types;
   std::vector<ir::Global> parameters;  // All that are declared, used or not.
   std::vector<EntryPoint> entry_points;
-  bool uses_pointers = false;  // Which nothing checks.
+  bool uses_pointers = false;                    // Which nothing checks.
+  std::map<uint32_t, std::string> strings = {};  // What kernels print, by the hash that they give.
 };
 
 // What a field that is a pointer points to, and how far apart two of those lie.

@@ -10,6 +10,7 @@ cc_library(
     name = "runtime",
     srcs = [
         "device.cc",
+        "fork.cc",
         "kernel.cc",
         "record.cc",
         "slot.cc",
@@ -17,6 +18,7 @@ cc_library(
     ],
     hdrs = [
         "device.h",
+        "fork.h",
         "kernel.h",
         "record.h",
         "slot.h",

@@ -45,6 +45,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> Kernel::Load(std::shared_ptr<Device> dev
   ARGOT_RETURN_IF_ERROR(kernel->CheckLimits());
   ARGOT_RETURN_IF_ERROR(kernel->FillTexturesAndSamplers());
   ARGOT_RETURN_IF_ERROR(kernel->LoadModule(program.artifact, timer));
+  kernel->initial_arguments_ = kernel->arguments_;
   return kernel;
 }
 
@@ -212,29 +213,41 @@ absl::StatusOr<Slot> Kernel::Find(std::string_view name) const {
 }
 
 absl::Status Kernel::Bind(const Slot& slot, std::shared_ptr<Buffer> buffer) {
+  ARGOT_RETURN_IF_ERROR(Bind(slot, *buffer->View(0, buffer->size())));
+  arguments_[slot.parameter].owners[slot.position] = std::move(buffer);
+  return absl::OkStatus();
+}
+
+absl::Status Kernel::Bind(const Slot& slot, const MemoryView& memory) {
   const auto refuse = [&](const auto&... reason) {
     return absl::InvalidArgumentError(absl::StrCat("'", slot.name, "' ", reason...));
   };
-  const bool is_memory = slot.kind == Slot::Kind::kBuffer || slot.kind == Slot::Kind::kPointer;
-  ARGOT_RETURN_IF_ERROR(CheckKind(slot, is_memory, "a buffer"));
-  if (buffer->device_ != device_) return refuse("is given a buffer of another device");
-  if (slot.stride != 0 && buffer->size() % slot.stride != 0) {
+  const bool is_pointer = slot.kind == Slot::Kind::kPointer;
+  ARGOT_RETURN_IF_ERROR(
+      CheckKind(slot, is_pointer || slot.kind == Slot::Kind::kBuffer, "a buffer"));
+  if (memory.device != device_.get()) return refuse("is given a buffer of another device");
+  const uint64_t size = memory.range.size;
+  if (slot.stride != 0 && size % slot.stride != 0) {
     return refuse("holds ", TypeName(types(), slot.type), " elements of ", slot.stride,
-                  " bytes, and ", buffer->size(), " bytes are not a whole number of them");
+                  " bytes, and ", size, " bytes are not a whole number of them");
+  }
+  const ArgotDeviceInfo& limits = device_->info_;
+  const uint64_t element = slot.type ? types()[slot.type].align : is_pointer ? 1 : sizeof(uint32_t);
+  const uint64_t alignment = is_pointer ? element : std::max(element, limits.buffer_alignment);
+  if (memory.range.offset % alignment != 0 || memory.address % element != 0) {
+    return refuse("needs memory that is aligned to ", alignment, " bytes");
   }
 
-  if (slot.kind == Slot::Kind::kPointer) {
-    const uint64_t address = buffer->address();
-    if (address == 0) return refuse("is a pointer, and ", device_->name(), " has none");
-    ARGOT_RETURN_IF_ERROR(SetUniforms(slot, std::as_bytes(std::span(&address, 1))));
-    arguments_[slot.parameter].owners[slot.position] = std::move(buffer);
-    return absl::OkStatus();
+  if (is_pointer) {
+    if (memory.address == 0) return refuse("is a pointer, and ", device_->name(), " has none");
+    return SetUniforms(slot, std::as_bytes(std::span(&memory.address, 1)));
   }
-  if (Exceeds(buffer->size(), device_->info_.max_buffer_bytes)) {
-    return refuse("is given ", buffer->size(), " bytes, but ", device_->name(), " allows ",
-                  device_->info_.max_buffer_bytes, " in a buffer");
+  if (Exceeds(size, limits.max_buffer_bytes)) {
+    return refuse("is given ", size, " bytes, but ", device_->name(), " allows ",
+                  limits.max_buffer_bytes, " in a buffer");
   }
-  SetRange(slot, std::move(buffer));
+  arguments_[slot.parameter].ranges[slot.position] = memory.range;
+  arguments_[slot.parameter].is_bound[slot.position] = true;
   return absl::OkStatus();
 }
 
@@ -362,7 +375,7 @@ std::vector<std::string> Kernel::Unbound() const {
   return names;
 }
 
-absl::Status Kernel::Launch(const std::array<uint32_t, 3>& group_count) {
+absl::Status Kernel::CheckGroupCount(const std::array<uint32_t, 3>& group_count) const {
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint32_t limit = device_->info_.max_group_count[axis];
     if (Exceeds(group_count[axis], limit)) {
@@ -371,13 +384,19 @@ absl::Status Kernel::Launch(const std::array<uint32_t, 3>& group_count) {
                                                 device_->name(), " allows ", limit));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status Kernel::Launch(const std::array<uint32_t, 3>& group_count, ArgotStream stream) {
+  ARGOT_RETURN_IF_ERROR(CheckGroupCount(group_count));
   const auto [x, y, z] = group_count;
   if (x == 0 || y == 0 || z == 0) return absl::OkStatus();
   const ArgotLaunch launch{.struct_size = sizeof(ArgotLaunch),
                            .kernel = 0,
                            .group_count = {x, y, z},
                            .argument_count = static_cast<uint32_t>(c_argument_list_.size()),
-                           .arguments = c_argument_list_.data()};
+                           .arguments = c_argument_list_.data(),
+                           .stream = stream};
   return device_->Call(
       [&](const ArgotHost* host) { return device_->driver_.launch(host, module_, &launch); });
 }

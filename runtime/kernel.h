@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -36,6 +37,7 @@ class Kernel {
   ~Kernel();
 
   Device& device() const { return *device_; }
+  const std::string& name() const { return entry_.name; }
   const ir::TypeTable& types() const { return reflection_.types; }
   const std::array<uint32_t, 3>& group_size() const { return entry_.group_size; }
 
@@ -43,15 +45,23 @@ class Kernel {
   absl::StatusOr<Slot> Find(std::string_view name) const;
   // For a buffer or a pointer. The buffer must hold whole elements.
   absl::Status Bind(const Slot& slot, std::shared_ptr<Buffer> buffer);
+  // The same, for memory that the caller keeps alive. It allocates nothing.
+  absl::Status Bind(const Slot& slot, const MemoryView& memory);
   // For a uniform. The bytes must be as many as it takes.
   absl::Status Bind(const Slot& slot, std::span<const std::byte> bytes);
   absl::Status Bind(const Slot& slot, std::shared_ptr<Texture> texture);
   absl::Status Bind(const Slot& slot, const ArgotSampler& sampler);
   // The names of the parameters that the kernel uses and that have not been bound.
   std::vector<std::string> Unbound() const;
+  // Unbinds everything.
+  void Reset() { std::ranges::copy(initial_arguments_, arguments_.begin()); }
 
+  absl::Status CheckGroupCount(const std::array<uint32_t, 3>& group_count) const;
   // May return before the kernel ends. With no groups it does nothing.
-  absl::Status Launch(const std::array<uint32_t, 3>& group_count);
+  absl::Status Launch(const std::array<uint32_t, 3>& group_count,
+                      ArgotStream stream = kDefaultStream);
+  // What the last launch printed.
+  std::string_view output() const { return output_; }
 
  private:
   // The value of one of the program's parameters.
@@ -89,6 +99,8 @@ class Kernel {
   std::shared_ptr<Buffer> empty_;
   ArgotModule* module_ = nullptr;
   std::vector<Argument> arguments_;
+  std::vector<Argument> initial_arguments_;
+  std::string output_;
   // These point into `arguments_`, so that a launch has nothing to build.
   std::vector<ArgotArgument> c_arguments_;
   std::vector<const ArgotArgument*> c_argument_list_;
