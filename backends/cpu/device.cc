@@ -94,6 +94,7 @@ class HostDevice final : public backend::Device {
                                                             : std::string(kNativeArchitecture),
             .format = kObjectFormat,
             .host_memory = true,
+            .flat_memory = true,
             .max_group_count = {ARGOT_CPU_MAX_GROUPS_X, ARGOT_CPU_MAX_GROUPS_YZ,
                                 ARGOT_CPU_MAX_GROUPS_YZ}};
   }

@@ -41,10 +41,14 @@ class CpuTarget final : public backend::BuiltinTarget {
     for (size_t i = 1; i < versions_.size(); ++i) {
       if (versions_[i].name != versions_[i - 1].name) names += "," + versions_[i].name;
     }
+    // One processor's name may stand for fewer features in a virtual machine.
+    std::string features;
+    for (const Architecture& version : versions_) features += version.features + ";";
     return {.architecture = names,
             .features = ARGOT_FEATURE_BOUNDS_CHECKS | ARGOT_FEATURE_MULTI_LEVEL_EXITS |
                         ARGOT_FEATURE_BUFFER_VALUES,
-            .wave_size = waves_.wave_size};
+            .wave_size = waves_.wave_size,
+            .fingerprint = features};
   }
 
   // The host expands these from its own library, which then vectorizes like any other code.
