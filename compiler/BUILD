@@ -49,10 +49,10 @@ cc_library(
     name = "compiler",
     srcs = [
         "code_generator.cc",
-        "code_generator.h",
         "compilation.cc",
     ],
     hdrs = [
+        "code_generator.h",
         "compilation.h",
         "options.h",
     ],
@@ -81,6 +81,69 @@ cc_test(
     data = ["//backends/api/testing:echo"],
     deps = [
         ":compiler",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "archive",
+    srcs = ["archive.cc"],
+    hdrs = ["archive.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "@abseil//:statusor",
+        "@abseil//:strings",
+        "@blake3",
+    ],
+)
+
+cc_library(
+    name = "saved_program",
+    srcs = ["saved_program.cc"],
+    hdrs = ["saved_program.h"],
+    deps = [
+        ":archive",
+        ":program",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "cache",
+    srcs = [
+        "build_id.cc",
+        "cached_build.cc",
+        "disk_cache.cc",
+    ],
+    hdrs = [
+        "build_id.h",
+        "cached_build.h",
+        "disk_cache.h",
+    ],
+    deps = [
+        ":archive",
+        ":compiler",
+        ":json",
+        ":program",
+        ":saved_program",
+        "//backends/api:host",
+        "//support",
+        "//support:files",
+        "@abseil//:statusor",
+        "@abseil//:strings",
+    ],
+)
+
+cc_test(
+    name = "cache_test",
+    size = "small",
+    srcs = ["cache_test.cc"],
+    data = ["//backends/api/testing:echo"],
+    deps = [
+        ":cache",
+        ":saved_program",
+        "//support:files",
         "@googletest//:gtest_main",
     ],
 )

@@ -31,6 +31,7 @@ class CodeGenerator {
   std::string_view architecture() const {
     return {info_.architecture.data, info_.architecture.size};
   }
+  std::string_view fingerprint() const { return {info_.fingerprint.data, info_.fingerprint.size}; }
   // How to legalize a module for this plugin.
   passes::TargetOptions Needs(const Target& target, const Options& options) const;
   // Fills in the program's artifact and adds to its report. It may run on another thread than SetUp

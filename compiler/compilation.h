@@ -38,6 +38,7 @@ class Compilation {
   const SourceManager& sources() const { return sources_; }
   // The paths of the source files that were read.
   std::vector<std::string> dependencies() const { return frontend_.dependencies(); }
+  const std::vector<frontend::FileLookup>& lookups() const { return frontend_.lookups(); }
   // Whether a failure was the fault of a pass or a plugin, not of the input.
   bool has_internal_error() const { return has_internal_error_; }
 
