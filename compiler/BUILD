@@ -18,6 +18,7 @@ cc_library(
     deps = [
         "//backends/api:host",
         "//ir",
+        "//passes/lanes:kernel_analysis",
         "//support",
         "@abseil//:statusor",
         "@abseil//:strings",
@@ -30,16 +31,6 @@ cc_library(
     hdrs = ["json.h"],
     deps = [
         ":program",
-        "//support",
-        "@nlohmann_json//:json",
-    ],
-)
-
-cc_library(
-    name = "report_json",
-    srcs = ["report_json.cc"],
-    hdrs = ["report_json.h"],
-    deps = [
         "//support",
         "@nlohmann_json//:json",
     ],
@@ -60,11 +51,13 @@ cc_library(
         ":program",
         "//backends/api:host",
         "//backends/api:sdk",
+        "//compiler/report:observer",
         "//frontend",
         "//ir",
         "//ir/portable",
         "//ir/text",
         "//ir/verify",
+        "//passes:explain_loops",
         "//passes:pipeline",
         "//passes:remarks",
         "//passes:specialize_functions",

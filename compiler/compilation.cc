@@ -10,6 +10,7 @@
 #include "ir/portable/encode.h"
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
+#include "passes/explain_loops.h"
 #include "passes/pipeline.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -29,18 +30,6 @@ passes::PipelineContext WithOptions(passes::PipelineContext context, const Optio
   return context;
 }
 
-void PrependRemarks(const passes::Remarks& remarks, backend::Report& report) {
-  std::vector<backend::Report::Remark> all;
-  for (const passes::Remark& remark : remarks.all()) {
-    const bool done = remark.kind == passes::RemarkKind::kDone;
-    all.push_back({.kind = done ? ARGOT_REMARK_DONE : ARGOT_REMARK_MISSED,
-                   .loc = remark.loc,
-                   .topic = std::string(remark.topic),
-                   .message = remark.message});
-  }
-  report.remarks.insert(report.remarks.begin(), all.begin(), all.end());
-}
-
 }  // namespace
 
 // One target's way from the shared module to its program.
@@ -48,7 +37,7 @@ struct Compilation::Job {
   // Gives what `step` does, or false if it ends in an internal error.
   template <typename Step>
   bool Try(PhaseTimer& timer, Step step) {
-    const ScopedPhase phase(timer, target.name);
+    const ScopedPhase phase(timer, program.observed.phase);
     try {
       return step();
     } catch (const InternalError& error) {
@@ -59,15 +48,18 @@ struct Compilation::Job {
   }
 
   bool Generate(PhaseTimer& timer) {
-    const ScopedPhase phase(timer, "backend");
-    if (!generator->Compile(portable_ir, timer, program)) return false;
+    if (const ScopedPhase phase(timer, "backend");
+        !generator->Compile(portable_ir, timer, program)) {
+      return false;
+    }
     CountWork<"code bytes">(program.artifact.bytes.size());
-    PrependRemarks(remarks, program.report);
+    observer.Finish(remarks, program, timer);
     return true;
   }
 
   const Target& target;
   passes::Remarks remarks;
+  Observer observer;
   Diagnostics from_passes = {};
   Diagnostics diagnostics = {};  // All the others.
   std::optional<CodeGenerator> generator = {};
@@ -119,8 +111,16 @@ bool Compilation::LowerAndOptimize() {
   for (ir::EntryPoint& entry : module_->entry_points) {
     if (entry.wave_size == 0) entry.wave_size = options_.wave_size;
   }
-  return passes::Optimize(*module_,
-                          WithOptions({diagnostics_, timer_, remarks_, 0, &frontend_}, options_));
+  if (remarks_.wanted()) reachers_ = FindReachers(*module_);
+  if (!passes::Optimize(*module_,
+                        WithOptions({diagnostics_, timer_, remarks_, 0, &frontend_}, options_))) {
+    return false;
+  }
+  if (remarks_.wanted()) {
+    const ScopedPhase phase(timer_, "report");
+    passes::ExplainLoops(*module_, options_.optimization, remarks_);
+  }
+  return true;
 }
 
 std::vector<std::optional<Program>> Compilation::Build(std::span<const Target> targets) {
@@ -129,7 +129,9 @@ std::vector<std::optional<Program>> Compilation::Build(std::span<const Target> t
   std::deque<Job> jobs;
   std::vector<Job*> prepared;
   for (const Target& target : targets) {
-    Job& job = jobs.emplace_back(target, remarks_);
+    Job& job = jobs.emplace_back(target, remarks_, Observer(options_.report, reachers_));
+    const auto nth = std::ranges::count(targets.first(jobs.size()), target.name, &Target::name);
+    job.program.observed.phase = nth == 1 ? target.name : absl::StrCat(target.name, " #", nth);
     const bool is_last = jobs.size() == targets.size();
     const auto prepare = [&] {
       return Prepare(job, is_last ? std::move(*module_) : ir::Module(*module_));
@@ -168,10 +170,12 @@ bool Compilation::Prepare(Job& job, ir::Module module) {
   const std::vector<ir::Global> declared(module.globals.begin(), module.globals.end());
   needs.after_layout = [&](const ir::Module& laid_out) {
     program.reflection = ReflectParameters(laid_out, declared);
+    job.observer.SeeLaidOut(laid_out, timer_);
   };
   const passes::PipelineContext context =
       WithOptions({job.from_passes, timer_, job.remarks, 0, &frontend_}, options_);
   if (!passes::Legalize(module, needs, context)) return false;
+  job.observer.SeeLegalized(module, timer_);
 
   const ScopedPhase phase(timer_, "encode");
   ReflectEntryPoints(module, program.reflection);

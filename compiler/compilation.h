@@ -8,6 +8,7 @@
 #include "backends/api/loader.h"
 #include "compiler/options.h"
 #include "compiler/program.h"
+#include "compiler/report/observer.h"
 #include "frontend/frontend.h"
 #include "ir/module.h"
 #include "passes/remarks.h"
@@ -60,6 +61,7 @@ class Compilation {
   std::string path_;
   std::optional<ir::Module> module_;
   passes::Remarks remarks_;
+  Reachers reachers_;
   bool has_internal_error_ = false;
 };
 

@@ -7,6 +7,7 @@
 
 #include "backends/api/call.h"
 #include "compiler/reflection.h"
+#include "passes/lanes/kernel_analysis.h"
 
 namespace argot::compiler {
 
@@ -25,6 +26,17 @@ struct Target {
   bool for_runtime = false;
 };
 
+// What the host adds to a report, beside remarks and listings.
+struct Observed {
+  struct Kernel {
+    SourceLoc loc;
+    passes::KernelAnalysis analysis;
+  };
+
+  std::string phase;            // The name under which the target's work was timed.
+  std::vector<Kernel> kernels;  // With ARGOT_WANT_METRICS, one for each entry point.
+};
+
 // A source file, compiled for one target.
 struct Program {
   std::string target;
@@ -33,6 +45,7 @@ struct Program {
   Reflection reflection;
   ir::Layout layout = ir::Layout::kPlainC;  // See passes::LayoutOptions.
   backend::Report report;
+  Observed observed;
 };
 
 }  // namespace argot::compiler

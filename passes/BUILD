@@ -22,6 +22,18 @@ cc_library(
 )
 
 cc_library(
+    name = "explain_loops",
+    srcs = ["explain_loops.cc"],
+    hdrs = ["explain_loops.h"],
+    deps = [
+        ":effects",
+        ":remarks",
+        ":unroll_loops",
+        "//ir",
+    ],
+)
+
+cc_library(
     name = "effects",
     srcs = ["effects.cc"],
     hdrs = ["effects.h"],

@@ -123,7 +123,7 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
   return saved;
 }
 
-Exit RunOnTarget(compiler::Compilation& compilation, backend::Loader& loader, const Flags& flags,
+Exit RunOnTarget(compiler::Compilation& compilation, backend::Loader& loader, Flags& flags,
                  PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
   const auto device = OpenDevice(loader, flags, timer);
@@ -135,6 +135,7 @@ Exit RunOnTarget(compiler::Compilation& compilation, backend::Loader& loader, co
   const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
   const Exit exit = messages.Report(compilation);
   if (!program) return exit;
+  flags.costs.Keep(compilation.sources(), {&program, 1});
   if (!flags.check) return messages.Report(Run(*device, *program, flags, timer));
 
   runtime::CheckedLaunches checked;
@@ -178,7 +179,7 @@ Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loade
   return messages.Report(CompareTargets(targets, flags.tolerance, run, PrintToStdout));
 }
 
-Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
+Exit CompileAndRun(Flags& flags, PhaseTimer& timer) {
   backend::Loader loader;
   const Messages& messages = flags.compile.messages;
   if (const absl::Status added = loader.Add(runtime::InterpreterBackend()); !added.ok()) {
@@ -189,7 +190,8 @@ Exit CompileAndRun(const Flags& flags, PhaseTimer& timer) {
     options.frontend.parameters.values.emplace_back(name, value);
   compiler::Compilation compilation(loader, options, timer);
   if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
-  return (flags.compare ? RunOnEveryTarget : RunOnTarget)(compilation, loader, flags, timer);
+  if (flags.compare) return RunOnEveryTarget(compilation, loader, flags, timer);
+  return RunOnTarget(compilation, loader, flags, timer);
 }
 
 Exit Main(int argc, char** argv) {
@@ -199,7 +201,7 @@ Exit Main(int argc, char** argv) {
   AddFlags(command_line, flags);
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
   Settle(flags);
-  flags.costs.Start(timer);
+  flags.compile.options.report = flags.costs.Start(timer);
   const Exit exit = CompileAndRun(flags, timer);
   return std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer)));
 }

@@ -45,6 +45,7 @@ struct Flags {
   std::string depfile;
   bool list_targets = false;
   bool check_only = false;
+  bool remarks = false;
 };
 
 void AddVulkanFlags(CommandLine& command_line, compiler::Options& options) {
@@ -126,7 +127,7 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   flags.costs.AddTo(command_line);
   AddVulkanFlags(command_line, flags.compile.options);
   command_line.Switch("-remarks", "Say what was inlined, unrolled and specialized, or why not.",
-                      [&flags] { flags.compile.options.report |= ARGOT_WANT_REMARKS; });
+                      flags.remarks);
   command_line.Switch("-no-codegen", "Only check the program.", flags.check_only);
   command_line.Switch("-emit-spirv-directly", "Accepted as by slangc; it always does.", [] {});
   command_line.Switch("-list-targets", "Show each plugin, and whether it has a device.",
@@ -210,7 +211,8 @@ void CheckOutputs(const backend::Loader& loader, const Flags& flags) {
       throw UsageError(absl::StrCat("two outputs would be written to '", path, "'"));
     }
   };
-  claim(flags.costs.report_path);
+  claim(flags.costs.json_path);
+  claim(flags.costs.html_path);
   claim(flags.costs.trace_path);
   if (flags.check_only) return;
   claim(flags.depfile);
@@ -235,19 +237,21 @@ std::string MakeRule(const std::vector<Output>& outputs, const std::vector<std::
                       "\n");
 }
 
-absl::Status Write(const compiler::Program& program, const Output& output) {
+absl::Status Write(const compiler::Program& program, const Output& output, bool may_print) {
   if (program.artifact.format == compiler::kHeaderFormat)
     ARGOT_RETURN_IF_ERROR(RefuseTextures(program.reflection));
   const std::string& code = program.artifact.bytes;
-  ARGOT_RETURN_IF_ERROR(output.path.empty() ? PrintToStdout(code) : WriteFile(output.path, code));
+  if (!output.path.empty()) ARGOT_RETURN_IF_ERROR(WriteFile(output.path, code));
+  if (output.path.empty() && may_print) ARGOT_RETURN_IF_ERROR(PrintToStdout(code));
   if (output.reflection_path.empty()) return absl::OkStatus();
   return WriteFile(output.reflection_path, compiler::ReflectionJson(program));
 }
 
-absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Output& output) {
+absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Output& output,
+                                              bool may_print) {
   ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader.Load(output.target));
   ARGOT_ASSIGN_OR_RETURN(std::string_view format, plugin->ChooseFormat(output.format, output.path));
-  if (output.path.empty() && output.format.empty()) {
+  if (may_print && output.path.empty() && output.format.empty()) {
     const auto text = std::ranges::find(plugin->formats(), true, &backend::Plugin::Format::is_text);
     if (text == plugin->formats().end()) {
       return absl::InvalidArgumentError(
@@ -265,7 +269,7 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
   return target;
 }
 
-Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, const Flags& flags,
+Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, Flags& flags,
              PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
   if (!compilation.CheckFile(flags.compile.source) || flags.check_only) {
@@ -273,11 +277,12 @@ Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, const 
   }
 
   Exit exit = Exit::kSuccess;
+  const bool may_print = !flags.costs.wants_report();  // The report has the listings.
   std::vector<compiler::Target> targets;
   std::vector<const Output*> outputs;
   for (const Output& output : flags.outputs) {
     const ScopedPhase phase(timer, "load plugins");
-    absl::StatusOr<compiler::Target> target = ChooseTarget(loader, output);
+    absl::StatusOr<compiler::Target> target = ChooseTarget(loader, output, may_print);
     exit = std::max(exit, messages.Report(target.status()));
     if (!target.ok()) continue;
     targets.push_back(*std::move(target));
@@ -285,11 +290,13 @@ Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, const 
   }
   const std::vector<std::optional<compiler::Program>> programs = compilation.Build(targets);
   exit = std::max(exit, messages.Report(compilation));
-  messages.Explain(programs, compilation.sources());
+  if (flags.remarks) messages.Explain(programs, compilation.sources());
+  flags.costs.Keep(compilation.sources(), programs);
 
   const ScopedPhase phase(timer, "write");
   for (size_t i = 0; i < programs.size(); ++i) {
-    if (programs[i]) exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i])));
+    if (programs[i])
+      exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i], may_print)));
   }
   if (exit == Exit::kSuccess && !flags.depfile.empty()) {
     const std::string rule = MakeRule(flags.outputs, compilation.dependencies());
@@ -310,7 +317,8 @@ Exit Main(int argc, char** argv) {
   flags.compile.RequireSource();
   AddHeaders(flags);
   CheckOutputs(loader, flags);
-  flags.costs.Start(timer);
+  flags.compile.options.report =
+      flags.costs.Start(timer) | (flags.remarks ? ARGOT_WANT_REMARKS : 0);
   compiler::Compilation compilation(loader, flags.compile.options, timer);
   const Exit exit = Compile(compilation, loader, flags, timer);
   return ExitWithoutTeardown(

@@ -151,7 +151,7 @@ class Printer {
  public:
   explicit Printer(const Module& module) : module_(module), types_(module.types) {}
 
-  std::string Print() {
+  std::string Print(std::vector<SourceLoc>* lines) {
     Symbols global_symbols;
     Symbols function_symbols;
     for (const Global& global : module_.globals) globals_.Add(global_symbols.Add("@", global.name));
@@ -162,6 +162,7 @@ class Printer {
     for (const FunctionId id : functions_.ids()) PrintFunction(id);
     std::string all = StrCat(module_.precise ? "precise\n" : "", types_.declarations(), out_);
     if (all.starts_with('\n')) all.erase(0, 1);
+    if (lines != nullptr) *lines = LocationsOfLines(all);
     return all;
   }
 
@@ -170,6 +171,20 @@ class Printer {
     InstId construct;
     InstId loop;
   };
+
+  // `all` ends as `out_` does.
+  std::vector<SourceLoc> LocationsOfLines(std::string_view all) const {
+    std::vector<SourceLoc> lines(1);
+    auto mark = marks_.begin();
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (mark != marks_.end() && out_.size() - mark->first == all.size() - i) {
+        lines.back() = mark++->second;
+      }
+      if (all[i] == '\n') lines.emplace_back();
+    }
+    lines.pop_back();
+    return lines;
+  }
 
   template <typename Range, typename PrintItem>
   void PrintList(const Range& items, PrintItem print) {
@@ -344,6 +359,7 @@ class Printer {
   [[gnu::noinline]] void PrintHead(InstId id, Enclosing enclosing) {
     const Inst& inst = (*function_)[id];
     const Immediate immediate = Info(inst.op).immediate;
+    marks_.emplace_back(out_.size(), inst.loc);
     PrintList(function_->results(id), [&](InstId result) { Define(result, true); });
     if (inst.type != kVoid) Define(id, text::StatesType(inst.op));
     if (inst.type != kVoid || !function_->results(id).empty()) out_ += " = ";
@@ -414,6 +430,7 @@ class Printer {
   IdVector<GlobalId, std::string> globals_;
   IdVector<FunctionId, std::string> functions_;
   std::string out_;
+  std::vector<std::pair<size_t, SourceLoc>> marks_;  // Where each instruction starts in it.
 
   const Function* function_ = nullptr;
   IdVector<InstId, uint32_t> numbers_;  // Of values, and of constructs' labels.
@@ -425,7 +442,11 @@ class Printer {
 
 }  // namespace
 
-std::string Print(const Module& module) { return Printer(module).Print(); }
+std::string Print(const Module& module) { return Printer(module).Print(nullptr); }
+
+std::string Print(const Module& module, std::vector<SourceLoc>& lines) {
+  return Printer(module).Print(&lines);
+}
 
 std::string Print(const TypeTable& types, TypeId type) { return TypePrinter(types).Spell(type); }
 

@@ -134,3 +134,24 @@ python_test(
     env = plugin_env(["spirv"]),
     main = "parameters_test.py",
 )
+
+python_test(
+    name = "report_test",
+    data = [
+        "testing.py",
+        "//backends/amdgpu",
+        "//backends/cpu",
+        "//backends/ptx",
+        "//backends/spirv",
+        "//examples:kernels",
+        "//tools:argot-run",
+        "//tools:argotc",
+    ],
+    env = plugin_env([
+        "amdgpu",
+        "cpu",
+        "ptx",
+        "spirv",
+    ]),
+    main = "report_test.py",
+)

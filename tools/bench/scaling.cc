@@ -139,7 +139,8 @@ absl::StatusOr<PhaseTimes> TimeOnce(Words command, const bench::ScratchFolder& s
   // Replacing a file can make the file system flush it.
   std::remove(code.c_str());
   std::remove(report_path.c_str());
-  command.insert(command.end(), {"-o", code, "-report-json", report_path});
+  command.insert(command.end(),
+                 {"-o", code, "-report-json", report_path, "-report-detail", "costs"});
   const auto start = std::chrono::steady_clock::now();
   ARGOT_RETURN_IF_ERROR(bench::RunProgram(command).status());
   const std::chrono::duration<double, std::milli> wall = std::chrono::steady_clock::now() - start;

@@ -68,7 +68,7 @@ cc_library(
     deps = [
         ":command_line",
         ":tool",
-        "//compiler:report_json",
+        "//compiler/report",
         "//support",
         "//support:files",
         "@abseil//:status",

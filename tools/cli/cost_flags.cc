@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/report_json.h"
 #include "support/files.h"
 #include "tools/cli/tool.h"
 
@@ -24,31 +23,60 @@ uint64_t PeakMemoryBytes() {
 }  // namespace
 
 void CostFlags::AddTo(CommandLine& command_line) {
-  command_line.Switch("-report-perf-benchmark", "Print the time that each phase took.", print);
-  command_line.Value("-report-json", "FILE", "Write the phases' times, counts and peak memory.",
-                     report_path);
+  command_line.Switch("-report", "Print what each target made of the code, and what may slow it.",
+                      prints_report);
+  command_line.Value("-report-json", "FILE", "Write the report as JSON.", json_path);
+  command_line.Value("-report-html", "FILE", "Write the report as one web page.", html_path);
+  command_line.Value("-report-detail", "LEVEL",
+                     "costs, summary (the default for text) or full, which adds the listings.",
+                     [this](const std::string& level) {
+                       if (level != "costs" && level != "summary" && level != "full") {
+                         return absl::InvalidArgumentError("expected costs, summary or full");
+                       }
+                       detail = level == "costs"     ? 0
+                                : level == "summary" ? compiler::kWantSummary
+                                                     : compiler::kWantAll;
+                       return absl::OkStatus();
+                     });
+  command_line.Switch("-report-perf-benchmark", "Print the time that each phase took.",
+                      prints_phases);
   command_line.Value("-ftime-trace", "FILE",
                      "Write a Chrome trace of phases, functions and instantiations.", trace_path);
 }
 
-void CostFlags::Start(PhaseTimer& timer) const {
+uint32_t CostFlags::Start(PhaseTimer& timer) const {
+  if (detail && !wants_report()) {
+    throw UsageError("-report-detail needs -report, -report-json or -report-html");
+  }
   using enum PhaseTimer::Level;
-  timer.SetLevel(!trace_path.empty()             ? kTrace
-                 : print || !report_path.empty() ? kPhases
-                                                 : kTotalOnly);
+  timer.SetLevel(!trace_path.empty()               ? kTrace
+                 : prints_phases || wants_report() ? kPhases
+                                                   : kTotalOnly);
+  if (!wants_report()) return 0;
+  const bool only_text = json_path.empty() && html_path.empty();
+  return detail.value_or(only_text ? compiler::kWantSummary : compiler::kWantAll);
 }
 
-absl::Status CostFlags::Finish(PhaseTimer& timer) const {
+void CostFlags::Keep(const SourceManager& sources,
+                     std::span<const std::optional<compiler::Program>> programs) {
+  if (wants_report()) kept = compiler::MakeReport(sources, programs);
+}
+
+absl::Status CostFlags::Finish(PhaseTimer& timer) {
   std::vector<TraceEvent> trace;
-  compiler::Costs costs{.elapsed = timer.Elapsed(), .phases = std::move(timer).Finish(&trace)};
-  if (print) PrintToStderr(Render(costs.phases));
+  kept.costs = {.elapsed = timer.Elapsed(), .phases = std::move(timer).Finish(&trace)};
+  if (prints_phases) PrintToStderr(Render(kept.costs.phases));
   absl::Status status;
-  if (!report_path.empty()) {
-    costs.counts = TakeWorkCounts();
-    costs.peak_memory_bytes = PeakMemoryBytes();
-    status.Update(WriteFile(report_path, compiler::ReportJson(costs)));
+  if (!json_path.empty()) {
+    kept.costs.counts = TakeWorkCounts();
+    kept.costs.peak_memory_bytes = PeakMemoryBytes();
+    status.Update(WriteFile(json_path, compiler::ReportJson(kept)));
   }
+  if (!html_path.empty()) status.Update(WriteFile(html_path, compiler::ReportHtml(kept)));
   if (!trace_path.empty()) status.Update(WriteFile(trace_path, compiler::TraceJson(trace)));
+  if (prints_report) {
+    status.Update(PrintToStdout(compiler::ReportText(kept, detail == compiler::kWantAll)));
+  }
   return status;
 }
 
