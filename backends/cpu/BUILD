@@ -12,7 +12,7 @@ argot_plugin(
     deps = [
         ":compile",
         ":header",
-        ":loaded_object",
+        ":pages", ":loaded_object",
         "//backends/api:builtin",
         "//backends/cpu/launch:launcher",
         "//backends/llvm:elementwise",
@@ -79,6 +79,7 @@ cc_library(
         "//ir",
         "//support",
         "@abseil//:flat_hash_map",
+        "@abseil//:flat_hash_set",
         "@abseil//:function_ref",
         "@llvm//:aarch64",
         "@llvm//:x86",
@@ -106,4 +107,11 @@ cc_embed(
     name = "soft_float_bitcode",
     files = {"SoftFloatBitcode": ":soft_float"},
     namespace = "argot::cpu",
+)
+
+cc_library(
+    name = "pages",
+    srcs = ["pages.cc"],
+    hdrs = ["pages.h"],
+    visibility = ["//bench/cpu:__pkg__"],
 )

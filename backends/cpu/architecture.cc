@@ -13,6 +13,7 @@
 #include "llvm-c/Target.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Host.h"
 
 namespace argot::cpu {
@@ -40,6 +41,8 @@ void RegisterX86() {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    // A wave is several registers wide. Scheduled from the top, their chains stay interleaved.
+    llvm::cl::getRegisteredOptions().lookup("misched-prera-direction")->addOccurrence(0, "", "topdown");
     // Here too, since LLVM's list of targets may not grow while another thread reads it.
     LLVMInitializeAArch64TargetInfo();
   });
@@ -90,14 +93,17 @@ Architecture ForX86(const std::string& name, bool is_native) {
     throw backend::Error(ARGOT_STATUS_UNSUPPORTED,
                          "the architecture '" + name + "' is older than x86-64-v2" + kChoices);
   }
-  const bool gathers_slowly =
+  // Their gathers and masked stores are microcode.
+  const bool is_early_amd =
       name == "bdver4" || name == "znver1" || name == "znver2" || name == "znver3";
   x86.capabilities = {.masked_memory = has("avx"),
-                      .gather = has("avx2") && !gathers_slowly,
+                      .gather = has("avx2") && !is_early_amd,
                       .scatter = has("avx512f"),
+                      .slow_masked_stores = is_early_amd,
                       .mask_registers = has("avx512f"),
                       .fma = has("fma"),
                       .half_conversions = has("f16c"),
+                      .streaming_stores = true,
                       .vector_bits = has("avx512f") ? 512U
                                      : has("avx2")  ? 256U
                                                     : 128U};

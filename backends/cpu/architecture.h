@@ -13,10 +13,12 @@ struct Capabilities {
   bool masked_memory = false;
   bool gather = false;  // One that is worth using.
   bool scatter = false;
+  bool slow_masked_stores = false;
 
   bool mask_registers = false;
   bool fma = false;
   bool half_conversions = false;
+  bool streaming_stores = false;
   // Its vectors may be longer than `vector_bits`, and LLVM masks an access only if it fills one.
   bool is_scalable = false;
   unsigned vector_bits = 128;

@@ -23,6 +23,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "support/check.h"
+#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -161,7 +162,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
     std::deque<Program> programs;
     for (const Architecture& version : versions) {
       programs.push_back({host, module, unit.module(), lines, version, fp_mode, options.unchecked,
-                          programs.empty()});
+                          programs.empty(), options.format == kMcaFormat});
     }
     Generate(programs, unit, waves, module_name);
   }
@@ -177,6 +178,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
     host.AddListing("", kAssemblyFormat, unit.EmitCopy(FileType::kAssembly));
   }
   if (options.format == kLlvmFormat) return unit.Print();
+ if (options.format == kMcaFormat) return WriteHotLoops(unit);
   return unit.Emit(options.format == kAssemblyFormat ? FileType::kAssembly : FileType::kObject);
 }
 

@@ -16,6 +16,7 @@ inline constexpr char kSharedFormat[] = "shared";
 inline constexpr char kHeaderFormat[] = "header";
 inline constexpr char kAssemblyFormat[] = "assembly";
 inline constexpr char kLlvmFormat[] = "llvm";
+inline constexpr char kMcaFormat[] = "mca";
 
 // Gives the code for every entry point of `module`, in `options.format`, which is not the header.
 // The module has been laid out, has no private globals, and uses no opcode that needs a maths

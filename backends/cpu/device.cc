@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <new>
+#include <memory>
 #include <vector>
 
 #include "backends/cpu/architecture.h"
@@ -12,17 +12,15 @@
 #include "backends/cpu/launch/choose.h"
 #include "backends/cpu/launch/launcher.h"
 #include "backends/cpu/loaded_object.h"
+#include "backends/cpu/pages.h"
 
 namespace argot::cpu {
 namespace {
 
-// A cache line, and the widest vector.
-constexpr std::align_val_t kAlignment{64};
-
 class HostMemory final : public backend::Memory {
  public:
   explicit HostMemory(uint64_t size)
-      : owned_(static_cast<std::byte*>(::operator new(size, kAlignment))), data_(owned_.get()) {}
+      : owned_(AllocatePages(size)), data_(owned_.get()) {}
   explicit HostMemory(std::byte* borrowed) : data_(borrowed) {}
 
   std::byte* data() const { return data_; }
@@ -35,11 +33,7 @@ class HostMemory final : public backend::Memory {
   }
 
  private:
-  struct Delete {
-    void operator()(std::byte* data) const { ::operator delete(data, kAlignment); }
-  };
-
-  std::unique_ptr<std::byte, Delete> owned_;
+  std::shared_ptr<std::byte> owned_;
   std::byte* data_;
 };
 
@@ -71,8 +65,8 @@ class HostModule final : public backend::Module {
             {backend::MemoryOf<HostMemory>(range).data() + range.offset, range.size});
       }
     }
-    const auto [x, y, z] = launch.group_count();
-    launcher_.Run(*code_[launch.kernel()], {arguments_.data(), {x, y, z}});
+
+    launcher_.Run(*code_[launch.kernel()], arguments_.data(), launch.group_count());
   }
 
  private:

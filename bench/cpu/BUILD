@@ -49,7 +49,7 @@ cc_library(
         "runners.h",
     ],
     deps = [
-        "//backends/api:host",
+        "//backends/api:host", "//backends/cpu:pages",
         "//bench:method",
         "//compiler",
         "//runtime",

@@ -12,6 +12,7 @@
 #include "oneapi/tbb/parallel_for.h"
 #include "oneapi/tbb/task_arena.h"
 #include "support/status_macros.h"
+#include "backends/cpu/pages.h"
 
 namespace argot::bench::cpu {
 namespace {
@@ -21,10 +22,8 @@ using Range = tbb::blocked_range<int>;
 
 constexpr size_t kLine = 64;
 
-// Aligned as Argot's buffers are.
-std::shared_ptr<void> Allocate(size_t bytes) {
-  return {std::aligned_alloc(kLine, (bytes + kLine - 1) / kLine * kLine), std::free};
-}
+// The twins get the same alignment and pages as Argot's buffers.
+std::shared_ptr<void> Allocate(size_t bytes) { return argot::cpu::AllocatePages(bytes); }
 
 // Gives a function that shares `count` items among the threads.
 auto Sharer(uint32_t threads) {

@@ -1,4 +1,5 @@
 // Building needs no OpenCL, so the few calls and constants that this uses are spelled out.
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "bench/cpu/runners.h"
 #include "support/files.h"
 #include "support/status_macros.h"
+#include "backends/cpu/pages.h"
 
 namespace argot::bench::cpu {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 using Handle = void*;
 
 constexpr uint64_t kDeviceTypeCpu = 1 << 1;
-constexpr uint64_t kMemCopyHostPtr = 1 << 5;
+constexpr uint64_t kMemUseHostPtr = 1 << 3;
 constexpr uint32_t kPlatformVersion = 0x901;
 constexpr size_t kZero = 0;
 
@@ -81,11 +83,12 @@ absl::StatusOr<Runner> WithPocl(const Problem& problem, uint32_t threads, const 
   ARGOT_ASSIGN_OR_RETURN(Handle program, BuildProgram(cl, context, device));
 
   std::vector<Handle> buffers;
-  for (const Problem::Buffer& buffer : problem.buffers) {
+  std::vector<std::shared_ptr<std::byte>> pages;
+for (const Problem::Buffer& buffer : problem.buffers) {
     const std::span contents(buffer.contents);
-    ARGOT_ASSIGN_OR_RETURN(buffers.emplace_back(),
-                           cl.Create("clCreateBuffer", context, kMemCopyHostPtr,
-                                     contents.size_bytes(), contents.data()));
+    std::byte* memory = pages.emplace_back(argot::cpu::AllocatePages(contents.size_bytes())).get();
+    std::ranges::copy(std::as_bytes(contents), memory);
+    ARGOT_ASSIGN_OR_RETURN(buffers.emplace_back(), cl.Create("clCreateBuffer", context, kMemUseHostPtr, contents.size_bytes(), memory));
   }
   std::vector<Handle> kernels;
   for (const Step& step : problem.steps) {
@@ -98,7 +101,7 @@ absl::StatusOr<Runner> WithPocl(const Problem& problem, uint32_t threads, const 
     kernels.push_back(kernel);
   }
 
-  const auto run = [=, &problem]() -> absl::Status {
+  const auto run = [=, &problem, pages = std::move(pages)]() -> absl::Status {
     for (size_t i = 0; i < kernels.size(); ++i) {
       std::array<size_t, 3> global = {}, local = {};
       for (size_t axis = 0; axis < 3; ++axis) {

@@ -128,9 +128,57 @@ TEST(Code, HasARegionForEachBarrier) {
   EXPECT_EQ(Metric(*program, "scratch_bytes"), 0);
 }
 
-TEST(Code, PrefetchesOnlyWhereWavesTakeTurns) {
-  EXPECT_THAT(Text(Kernel("barrier.group\n%k = add %i, 1"), ""), HasSubstr("prefetcht1"));
-  EXPECT_THAT(Text(Kernel(kSameIndex), ""), Not(HasSubstr("prefetch")));
+TEST(Code, PrefetchesOnlyWhatItReadsInOrder) {
+  EXPECT_THAT(Text(Kernel("barrier.group\n%k = add %i, 1"), ""), HasSubstr("prefetcht0"));
+  EXPECT_THAT(Text(Kernel(kSameIndex), ""), HasSubstr("prefetcht0"));
+  EXPECT_THAT(Text(Kernel("%k = mul %i, %i"), ""), Not(HasSubstr("prefetch")));
+}
+
+TEST(Code, StreamsOnlyToABufferThatItNeitherReadsNorPublishes) {
+  EXPECT_THAT(Text(Kernel(kSameIndex), ""), AllOf(HasSubstr("vmovntps"), HasSubstr("sfence")));
+  for (const char* index : {"%p = buffer_element @out, 0\n%v = load %p\n%k: u32 = convert %v",
+                            "fence.device\n%k = add %i, 0"}) {
+    EXPECT_THAT(Text(Kernel(index), ""), AllOf(HasSubstr("vmovups"), Not(HasSubstr("vmovntps")))) << index;
+  }
+}
+
+TEST(Code, TestsAFullWaveAndAllItsAccessesWithNoVector) {
+  const std::string code = Text(Kernel("%n = group_count.y\n%late = le %n, %i\nif %late { return }\n%k = add %i, 0"), "", "mca");
+  EXPECT_THAT(code, AllOf(HasSubstr("LLVM-MCA-BEGIN main.x86_64_v3 16 0"), HasSubstr("vmulps"),
+                          Not(ContainsRegex("vpcmp|vtestps|maskmov|call"))));
+}
+
+TEST(Code, InterleavesThreeComponentsWithWholeRegisters) {
+  constexpr char kSource[] = R"(
+    resource @data: rw_buffer<f32x3>
+    entry @main group_size(64)
+    func @main() {
+      %i = global_id.x
+      %p = buffer_element @data, %i
+      %v = load %p
+      %x = extract %v, 0
+      %y = extract %v, 1
+      %sum = add %x, %y
+      %w: f32x3 = construct(%y, %sum, %x)
+      %square = mul %w, %v
+      store %p, %square
+    })";
+  EXPECT_THAT(Text(kSource, "", "mca"), AllOf(HasSubstr("vblendps"), Not(HasSubstr("vinsertps"))));
+}
+
+TEST(Code, KeepsTheCounterOfALoopWithBarriersOnceForAllWaves) {
+  const auto scratch = [](std::string_view count) {
+    const tests::KernelCase test = {
+        .path = "k.slang",
+        .source = absl::StrCat("RWStructuredBuffer<uint> b; uniform uint n; [numthreads(64, 1, 1)]",
+                               "void main(uint i : SV_GroupIndex) { for (uint k = 0; k < ", count,
+                               "; ++k) { b[i] = k; GroupMemoryBarrierWithGroupSync(); } }"),
+        .options = {.report = ARGOT_WANT_METRICS}};
+    const auto program = tests::Compile(test, {"cpu"});
+    return program.ok() ? Metric(*program, "scratch_bytes") : -1;
+  };
+  EXPECT_EQ(scratch("n"), 0);
+  EXPECT_GT(scratch("b[99]"), 0);
 }
 
 TEST(Code, TakesItsWidthFromTheKernelThenTheOptions) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -68,7 +69,7 @@ ArgotCpuEntry* MainEntry(LoadedObject& object) {
 void Launch(LoadedObject& object, const std::string& name, uint32_t groups,
             std::initializer_list<ArgotCpuArgument> arguments) {
   Launcher(1).Run(*static_cast<const ArgotCpuKernel*>(object.Find("argot_kernel_" + name)),
-                  {arguments.begin(), {groups, 1, 1}});
+                  arguments.begin(), {groups, 1, 1});
 }
 
 // Each makes the index %k of the invocation %i.
@@ -155,7 +156,7 @@ ARGOT_FOR_EACH_LEVEL(Memory);
 
 TEST_P(Memory, NoLaneTouchesAnythingOutsideItsBuffer) {
   const std::pair<const char*, size_t> types[] = {{"f32", 4},    {"u8", 1},    {"u64", 8},
-                                                  {"f32x3", 12}, {"u16x2", 4}, {"u32x4", 16}};
+                                                  {"f32x3", 12}, {"u16x2", 4}, {"u32x4", 16}, {"u64x3", 24}, {"u8x3", 3}};
   for (size_t i = 0; i < std::size(types); ++i) {
     for (const Mode mode : {Mode::kChecked, Mode::kUnchecked, Mode::kAddresses}) {
       // The oldest level differs only in using fewer of the same paths, so two types do for it.
@@ -196,7 +197,7 @@ TEST_P(Memory, WildIndicesStayInsideVariables) {
   const GuardedBuffer scratch(kernel.scratch_bytes, true);
   std::vector<uint32_t> out(64);
   const ArgotCpuArgument argument = {out.data(), out.size() * sizeof(uint32_t)};
-  const ArgotCpuDispatch dispatch = {&argument, {1, 1, 1}};
+  const ArgotCpuDispatch dispatch = {&argument, {1, 1, 1}, 0};
   MainEntry (*object)(&dispatch, 0, 1, scratch.bytes().data());
   EXPECT_EQ(out, std::vector<uint32_t>(64, 7));
 }
@@ -227,6 +228,32 @@ TEST_P(Memory, ReachesPastFourGigabytes) {
   EXPECT_EQ(last, 59U);
 }
 
+TEST_P(Memory, StreamingChangesNoResult) {
+  constexpr uint32_t kGroups = 5, kCount = 64 * kGroups - 21;
+  const std::unique_ptr<LoadedObject> object = Load(R"(
+    resource @out: rw_buffer<u32x3>
+    entry @main group_size(64)
+    func @main() {
+      %i = global_id.x
+      %x = mul %i, 3
+      %y = add %x, 1
+      %z = add %x, 2
+      %v: u32x3 = construct(%x, %y, %z)
+      %p = buffer_element @out, %i
+      store %p, %v
+    })", architecture());
+  // Only the buffer that starts a page starts a line.
+  for (const bool at_end : {false, true}) {
+    const GuardedBuffer out(size_t{kCount} * 12, at_end);
+    const ArgotCpuArgument argument = out.argument();
+    const ArgotCpuDispatch dispatch = {&argument, {kGroups, 1, 1}, 1};
+    MainEntry(*object)(&dispatch, 0, kGroups, nullptr);
+    std::vector<uint32_t> expected(size_t{kCount} * 3);
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_TRUE(std::ranges::equal(out.bytes(), std::as_bytes(std::span(expected))));
+  }
+}
+
 TEST(Entry, RunsJustItsRangeOfGroups) {
   for (const uint32_t width : {3, 32}) {
     const std::string source = absl::Substitute(R"(
@@ -247,7 +274,7 @@ TEST(Entry, RunsJustItsRangeOfGroups) {
     const std::unique_ptr<LoadedObject> object = Load(source, "native");
     std::vector<uint32_t> counts(size_t{7} * 3 * 2);
     const ArgotCpuArgument argument = {counts.data(), counts.size() * 4};
-    const ArgotCpuDispatch dispatch = {&argument, {7, 3, 2}};
+    const ArgotCpuDispatch dispatch = {&argument, {7, 3, 2}, 0};
     const auto run = MainEntry(*object);
     run(&dispatch, 12, 31, nullptr);
     run(&dispatch, 2, 2, nullptr);

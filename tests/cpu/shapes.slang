@@ -106,3 +106,75 @@ void main(uint i : SV_GroupIndex) {
     GroupMemoryBarrierWithGroupSync();
     if (i < 10) result[i] = bins[i];
 }
+
+//! case counters_that_all_waves_share
+//! dispatch 3
+//! bind result=zeros:384
+RWStructuredBuffer<uint> result;
+groupshared uint shared[128];
+[numthreads(32, 4, 1)]
+void main(uint i : SV_GroupIndex, uint group : SV_GroupID) {
+    uint sum = i, before = 1, latest = 1;
+    for (uint k = 0; k < 5 + group; ++k) {
+        shared[i] = sum + latest;
+        GroupMemoryBarrierWithGroupSync();
+        // Each wave leaves this loop with a count of its own.
+        uint steps = 0;
+        while (steps * 32 < i) ++steps;
+        sum += shared[127 - i] * before;
+        GroupMemoryBarrierWithGroupSync();
+        if (k % 2 == 1) {
+            shared[i] = steps;
+            GroupMemoryBarrierWithGroupSync();
+            sum += shared[(i + 40) % 128] + steps;
+            GroupMemoryBarrierWithGroupSync();
+        }
+        uint next = before + latest;
+        before = latest;
+        latest = next;
+    }
+    result[group * 128 + i] = sum + before;
+}
+
+//! case values_of_a_row_of_accesses_go_round_a_loop
+//! dispatch 2
+//! bind numbers=random:150:0:99
+//! bind result=zeros:128
+StructuredBuffer<uint> numbers;
+RWStructuredBuffer<uint> result;
+[numthreads(64, 1, 1)]
+void main(uint i : SV_DispatchThreadID, uint group : SV_GroupID) {
+    uint sum = 0, last = 1;
+    for (uint k = 0; k < 4 + group; ++k) {
+        uint first = numbers[i + 9 * k];
+        sum += first * last + numbers[i - k] + numbers[numbers[k] + i];
+        last = first;
+    }
+    result[i] = sum;
+}
+
+//! case full_waves_whose_ends_wrap
+//! dispatch 2
+//! bind result=zeros:128
+RWStructuredBuffer<uint> result;
+[numthreads(64, 1, 1)]
+void main(uint i : SV_DispatchThreadID, uint group : SV_GroupID) {
+    uint n = 40 + 30 * group;
+    if (i - 5 < n) result[i] += 1;
+    if (n - i > 20) result[i] += 2;
+    if (int(i) + 0x7fffffd7 > int(n)) result[i] += 4;
+    if (2 * i != n && i != 3) result[i] += 8;
+    if (i < 21 || i >= n) result[i] += 16;
+    if (i == n) result[i] += 32;
+}
+
+//! case most_lanes_scatter
+//! dispatch 2
+//! bind keep=random:128:0:5
+//! bind result=zeros:140
+StructuredBuffer<uint> keep;
+RWStructuredBuffer<uint2> result;
+[numthreads(64, 1, 1)]
+void main(uint i : SV_DispatchThreadID) {
+    if (keep[i] != 0) result[i * 37 % 149] = uint2(i, keep[i]);
+}

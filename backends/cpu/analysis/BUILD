@@ -12,6 +12,7 @@ cc_library(
         "//ir",
         "//support",
         "@abseil//:flat_hash_map",
+        "@abseil//:flat_hash_set",
         "@abseil//:inlined_vector",
     ],
 )

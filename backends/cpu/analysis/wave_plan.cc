@@ -74,6 +74,10 @@ uint32_t WavePlan::row_lanes() const {
   return row >= 4 && PositionShape(Op::kLocalId, 0).is_varying() ? row : 0;
 }
 
+uint32_t WavePlan::waves_in_row() const {
+  return group_size[0] != invocations() && group_size[0] % lanes == 0 ? group_size[0] / lanes : 1;
+}
+
 WavePlan PlanWaves(const ir::EntryPoint& entry, const Usage& usage, const WaveOptions& options) {
   WavePlan plan = {.group_size = entry.group_size};
   if (usage.waves) {

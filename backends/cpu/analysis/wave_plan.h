@@ -31,6 +31,9 @@ struct WavePlan {
   // or if they are too few to be worth it.
   uint32_t row_lanes() const;
 
+  // If a group has several rows, each of whole waves, how many that is. Otherwise 1.
+  uint32_t waves_in_row() const;
+
   std::array<uint32_t, 3> group_size = {1, 1, 1};
   uint32_t lanes = kDefaultWaveSize;
   // If set, a wave runs along one row of the dispatch, across neighbouring groups. If not, it holds

@@ -9,7 +9,6 @@ using llvm::Value;
 
 // Keeps the sum of strides from overflowing; no such stride is worth knowing.
 constexpr uint64_t kMaxStridedScale = 1 << 20;
-constexpr uint32_t kLanesPerTrip = 8;
 
 Value* Umin(WaveBuilder& b, Value* x, Value* y) {
   if (llvm::isa<llvm::Constant>(x) && llvm::isa<llvm::Constant>(y)) {
@@ -130,13 +129,19 @@ std::optional<int64_t> StrideOf(const Pointer& pointer) {
 StridedAddress AddressWithStride(WaveBuilder& b, const Pointer& pointer) {
   auto [first, holds] = UniformAddress(b, pointer);
   if (pointer.base.guard != nullptr) holds = b.Both(holds, pointer.base.guard);
+  Value* enough = holds;
   for (const Index& index : pointer.indices) {
     if (index.is_uniform()) continue;
-    if (index.value.guard != nullptr) holds = b.Both(holds, index.value.guard);
-    holds = b.Both(holds, StaysInRange(b, index));
+    Value* is_strided = index.value.guard != nullptr ? index.value.guard : b.getTrue();
+    Value* stays = StaysInRange(b, index);
+    holds = b.Both(holds, b.Both(is_strided, stays));
+    // Trusted indices that are all in so small a range can't have wrapped between two lanes.
+    if (index.policy == Index::kTrusted && stays != b.getTrue())
+      stays = b.CreateICmpULE(index.limit.first, b.getInt64(uint64_t{1} << 31));
+    enough = b.Both(enough, b.Both(is_strided, stays));
     first = b.CreatePtrAdd(first, Scale(b, Widen(b, index.value.first), index.scale));
   }
-  return {first, holds};
+  return {first, holds, enough};
 }
 
 bool HasNarrowOffsets(const Pointer& pointer, uint32_t unit) {
@@ -189,13 +194,8 @@ void ForEachAddressQuickly(WaveBuilder& b, const Pointer& pointer, uint32_t unit
   if (!HasNarrowOffsets(pointer, unit)) return ForEachAddress(b, pointer, mask, body);
   const NarrowOffsets narrow = OffsetsOf(b, pointer, unit);
   const auto all = [&] {
-    const LaneArray offsets(b, Lanes::Varying(narrow.offsets));
-    b.Count(b.getInt32(b.lanes()), kLanesPerTrip, [&](Value* first) {
-      for (uint32_t i = 0; i < kLanesPerTrip; ++i) {
-        Value* lane = b.CreateNUWAdd(Widen(b, first), b.getInt64(i));
-        body(lane, narrow.At(b, offsets.Get(lane)));
-      }
-    });
+    b.Unpack(narrow.offsets,
+             [&](uint32_t lane, Value* offset) { body(b.getInt64(lane), narrow.At(b, offset)); });
     return Values();
   };
   b.Choose(b.Both(narrow.fits, b.All(b.Both(mask, narrow.is_valid))), all, [&] {

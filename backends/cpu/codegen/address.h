@@ -39,6 +39,8 @@ struct Pointer {
   bool is_per_lane = false;
   // Other threads' writes must be seen.
   bool is_coherent = false;
+  // The kernel never reads the memory, so what it writes may bypass the caches.
+  bool is_output = false;
 };
 
 // The pointer to each lane's own copy of `leaf`, or the common one. It is not per-lane.
@@ -60,6 +62,7 @@ Address VectorAddress(WaveBuilder& b, const Pointer& pointer);
 struct StridedAddress {
   llvm::Value* first;
   llvm::Value* holds;
+  llvm::Value* enough;  // With all lanes on, it implies `holds`, and may be the same in every wave.
 };
 // In bytes. Nothing if a part of the pointer is varying.
 std::optional<int64_t> StrideOf(const Pointer& pointer);

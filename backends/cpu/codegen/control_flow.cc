@@ -6,12 +6,17 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/codegen/full_waves.h"
+#include "backends/cpu/codegen/guards.h"
+#include "backends/cpu/codegen/streaming.h"
 #include "backends/cpu/codegen/values.h"
 #include "backends/llvm/elementwise.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -27,6 +32,7 @@ constexpr uint64_t kMaxUnskippedWork = 12;
 // How many instructions of a function may have a second copy, for waves with all lanes on. Masks
 // weigh most in short code, and loops count as long.
 constexpr double kMaxCopiedWork = 200;
+constexpr uint32_t kFullWavesPerPartial = 8;
 // LLVM takes more than quadratic time over a long chain of masks, each made from the one before. So
 // at one split in this many, it is kept from seeing where the mask came from.
 constexpr int kSplitsPerFence = 12;
@@ -58,7 +64,7 @@ class FunctionEmitter {
 
     const Place end = {Place::kReturn};
     Open(end, kernel_.leaves().Of(function_.result));
-    EmitWithFullPath(function_.body, 0, is_root);
+    EmitWithFullPath(function_.body, 0, is_root, nullptr);
     b_.Enter(targets_.at(end).block);
     Value* result =
         is_root ? b_.getInt32(kDone) : llvm::Constant::getNullValue(b_.function().getReturnType());
@@ -71,6 +77,9 @@ class FunctionEmitter {
     llvm::DominatorTree dominators(b_.function());
     llvm::PromoteMemToReg(allocas_, dominators);
     llvm::removeUnreachableBlocks(b_.function());
+    TestFullWavesByEnds(b_.function());
+    MergeGuards(b_);
+    EmitStreamingStores(b_.function());
   }
 
  private:
@@ -186,6 +195,7 @@ class FunctionEmitter {
   }
 
   // Goes on at `place`, with `values` bound to what was passed. False if no lane ever gets there.
+  // The mask may be empty if the place has an IfEmpty.
   bool Arrive(Place place, std::span<const InstId> values) {
     const Join& join = variant_.join(place);
     const Target& target = targets_.at(place);
@@ -195,12 +205,18 @@ class FunctionEmitter {
       return false;
     }
     mask_ = join.leaks ? Read(target.mask[0]) : target.entry_mask;
-    if (join.if_empty) SkipIfEmpty(BlockOf(join.if_empty));
+
     values_.Bind(values, Read(target.values));
     return true;
   }
 
+  BasicBlock* IfEmpty(Place place) const {
+    const Place stop = variant_.join(place).if_empty;
+    return stop ? BlockOf(stop) : nullptr;
+  }
+
   void SkipIfEmpty(BasicBlock* to) {
+    if (to == nullptr) return;
     BasicBlock* onward = b_.NewBlock();
     b_.CreateCondBr(b_.Any(mask_), onward, to);
     b_.Enter(onward);
@@ -209,19 +225,24 @@ class FunctionEmitter {
   // ---- Constructs ----
 
   // Emits `block` from its instruction `first` on, and if it is short, once more with no mask.
-  void EmitWithFullPath(BlockId block, size_t first, bool is_often_full) {
+  // A wave with no lanes goes to `if_empty` instead, unless that is null.
+  void EmitWithFullPath(BlockId block, size_t first, bool is_often_full, BasicBlock* if_empty) {
     const Usage& usage = kernel_.program().usage.Of(variant_.function, block);
     // Waves in different copies would not meet at a barrier.
     if (!is_often_full || mask_ == b_.AllOn() || usage.barrier || usage.work > copy_budget_ ||
         IsCheap(block)) {
+      SkipIfEmpty(if_empty);
       return EmitBlock(block, first);
     }
     copy_budget_ -= usage.work;
     BasicBlock* full = b_.NewBlock();
     BasicBlock* partial = b_.NewBlock();
-    b_.CreateCondBr(b_.All(mask_), full, partial);
+    b_.CreateCondBr(b_.All(mask_), full, partial,
+                    llvm::MDBuilder(b_.getContext()).createBranchWeights(kFullWavesPerPartial, 1))
+        ->setMetadata(kFullWaveTag, llvm::MDNode::get(b_.getContext(), {}));
     const bool was_muted = kernel_.set_muted(true);
     b_.Enter(partial);
+    SkipIfEmpty(if_empty);
     EmitBlock(block, first);
     kernel_.set_muted(was_muted);
     b_.Enter(full);
@@ -237,7 +258,9 @@ class FunctionEmitter {
       if (ir::IsConstruct(op)) {
         const bool was_full = mask_ == b_.AllOn();
         if (!EmitConstruct(id)) return;
-        if (was_full && mask_ != b_.AllOn()) return EmitWithFullPath(block, i + 1, true);
+        BasicBlock* if_empty = IfEmpty({Place::kExit, id});
+        if (was_full && mask_ != b_.AllOn()) return EmitWithFullPath(block, i + 1, true, if_empty);
+        SkipIfEmpty(if_empty);
       } else if (op == Op::kRepeat) {
         EmitRepeat(id);
       } else if (op == Op::kUnreachable) {
@@ -381,8 +404,7 @@ class FunctionEmitter {
       BasicBlock* end = b_.NewBlock();
       targets_[{Place::kArmEnd, id}].block = end;
       mask_ = b_.Both(split_.mask, conditions[i]);
-      if (rank != kCheap) SkipIfEmpty(end);
-      EmitWithFullPath(arms[i], 0, split_.mask == b_.AllOn());
+      EmitWithFullPath(arms[i], 0, split_.mask == b_.AllOn(), rank != kCheap ? end : nullptr);
       b_.Enter(end);
     }
     split_ = outer;
@@ -406,11 +428,16 @@ class FunctionEmitter {
     const LoopKind outer =
         values_.set_loop(waits ? LoopKind::kWithBarrier : LoopKind::kWithoutBarrier);
     b_.Enter(loop.header);
+ MarkTrip(kernel_, b_, function_[id].loc);
     if (!loop.mask.empty()) mask_ = Read(loop.mask[0]);
     values_.Bind(parameters, Read(loop.parameters));
     Open({Place::kContinuing, id}, LeavesOf(function_[continuing].params));
     EmitBlock(body);
-    if (Arrive({Place::kContinuing, id}, function_[continuing].params)) EmitBlock(continuing);
+    if (Arrive({Place::kContinuing, id}, function_[continuing].params)) {
+      SkipIfEmpty(IfEmpty({Place::kContinuing, id}));
+      if (waits) values_.prefetcher().FetchTiles();
+      EmitBlock(continuing);
+    }
     values_.set_loop(outer);
     --loop_depth_;
   }

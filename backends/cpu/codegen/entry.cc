@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "backends/cpu/codegen/positions.h"
+#include "backends/cpu/codegen/prefetch.h"
+#include "backends/cpu/codegen/streaming.h"
 #include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/launch/abi.h"
 #include "llvm/IR/Module.h"
+#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -31,13 +34,22 @@ class EntryEmitter {
     context_[kDispatch] = entry.getArg(0);
     context_[kGroupMemory] = entry.getArg(3);
     context_[kFrame] = b_.CreatePtrAdd(entry.getArg(3), b_.getInt64(kernel.group_bytes()));
+    context_[kNotes] = b_.Allocate(
+        llvm::ArrayType::get(b_.getInt64Ty(), Notes::OfCommon(kernel, regions.common_values)));
     context_[kRunOffset] = context_[kRegion] = b_.getInt32(0);
   }
 
   void Emit() {
+    const Notes notes(b_, context_[kNotes]);
+    ResumePrefetching(kernel_, b_, notes, context_[kGroupMemory]);
+    for (uint32_t i = 0; i < regions_.common_values; ++i)
+      notes.Set(Notes::OfCommon(kernel_, i) + Notes::kNextCommon, b_.getInt64(0));
+    if (kernel_.has_outputs()) StartStreaming(b_, context_[kDispatch], notes);
     Value* first = b_.function().getArg(1);
     Value* end = b_.function().getArg(2);
     b_.When(b_.CreateICmpULT(first, end), [&] { ForEachGroup(first, b_.CreateSub(end, first)); });
+    SuspendPrefetching(kernel_, b_, notes, context_[kGroupMemory]);
+    if (kernel_.has_outputs()) FinishStreaming(b_, context_[kDispatch]);
     b_.CreateRetVoid();
   }
 
@@ -47,6 +59,11 @@ class EntryEmitter {
   Value* Umin(Value* x, Value* y) { return b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, x, y); }
   Value* Wide(Value* x) { return b_.CreateZExt(x, b_.getInt64Ty()); }
   Value* Narrow(Value* x) { return b_.CreateTrunc(x, b_.getInt32Ty()); }
+
+  Value* CallWave(const Arguments& arguments) {
+    MarkTrip(kernel_, b_, {});
+    return b_.CreateCall(&wave_, arguments);
+  }
 
   // Divides once, then counts along x and carries into y and z.
   void ForEachGroup(Value* first, Value* count) {
@@ -71,31 +88,26 @@ class EntryEmitter {
     Value* most =
         Umin(b_.CreateSub(width, x), b_.getInt32(kMaxRunInvocations / plan_.group_size[0]));
     Value* run = Narrow(Umin(Wide(most), left));
-    Value* rows = b_.getInt32(1);
     if (plan_.packs_groups || plan_.sweeps_rows) {
-      if (plan_.group_size[2] > 1) {
-        Value* whole_rows =
-            Narrow(Umin(b_.CreateUDiv(left, Wide(width)), Wide(b_.CreateSub(height, y))));
-        rows = b_.CreateSelect(b_.CreateICmpEQ(run, width), whole_rows, rows);
-      }
-      ForEachRow(y, rows, [&](Value* first_index) {
+ ForEachRow([&](Value* first_index) {
         plan_.packs_groups ? RunPackedRow(first_index, x, run) : RunRow(first_index, x, run);
       });
     } else {
       b_.Count(run, 1, [&](Value* i) {
         context_[kGroupX] = b_.CreateAdd(x, i);
         RunGroup();
+        PlanNextGroup(kernel_, b_, {b_, context_[kNotes]});
       });
     }
 
     Value* next_x = b_.CreateAdd(x, run);
     Value* row_ends = b_.CreateICmpEQ(next_x, width);
-    Value* next_y = b_.CreateAdd(y, b_.CreateSelect(row_ends, rows, b_.getInt32(0)));
+    Value* next_y = b_.CreateAdd(y, b_.CreateZExt(row_ends, b_.getInt32Ty()));
     Value* plane_ends = b_.CreateICmpEQ(next_y, height);
     const Values next = {b_.CreateSelect(row_ends, b_.getInt32(0), next_x),
                          b_.CreateSelect(plane_ends, b_.getInt32(0), next_y),
                          b_.CreateAdd(z, b_.CreateZExt(plane_ends, b_.getInt32Ty())),
-                         b_.CreateSub(left, b_.CreateMul(Wide(run), Wide(rows)))};
+                         b_.CreateSub(left, Wide(run))};
     for (size_t i = 0; i < state.size(); ++i) state[i]->addIncoming(next[i], b_.GetInsertBlock());
     BasicBlock* after = b_.NewBlock();
     b_.ForbidUnrolling(b_.CreateCondBr(b_.CreateIsNotNull(next.back()), header, after));
@@ -107,15 +119,11 @@ class EntryEmitter {
     return b_.CreateICmpSLT(b_.Steps(b_.getInt32Ty()), b_.Splat(b_.CreateSub(count, first)));
   }
 
-  // Visits the rows of invocations in `count` rows of groups, in the order of an array's memory.
-  // `body` takes the local_index at which the row starts.
-  void ForEachRow(Value* first_group, Value* count, absl::FunctionRef<void(Value*)> body) {
-    b_.Count(b_.getInt32(plan_.invocations()), plan_.pitch(2), [&](Value* plane) {
-      b_.Count(count, 1, [&](Value* group) {
-        context_[kGroupY] = b_.CreateAdd(first_group, group);
-        b_.Count(b_.getInt32(plan_.pitch(2)), plan_.pitch(1),
-                 [&](Value* row) { body(b_.CreateNUWAdd(plane, row)); });
-      });
+  // `body` takes the local_index at which a row of the group starts. Planes go innermost, so that a
+  // row's neighbours in the next plane are still in the cache.
+  void ForEachRow(absl::FunctionRef<void(Value*)> body) {
+    b_.Count(b_.getInt32(plan_.pitch(2)), plan_.pitch(1), [&](Value* row) {
+      b_.Count(b_.getInt32(plan_.invocations()), plan_.pitch(2), [&](Value* plane) { body(b_.CreateNUWAdd(plane, row)); });
     });
   }
 
@@ -127,7 +135,7 @@ class EntryEmitter {
       arguments[kFirstIndex] = first_index;
       arguments[kRunOffset] = offset;
       arguments[kMask] = MaskBelow(offset, length);
-      b_.CreateCall(&wave_, arguments);
+      CallWave(arguments);
     });
   }
 
@@ -138,7 +146,7 @@ class EntryEmitter {
         arguments[kGroupX] = b_.CreateAdd(first_group, group);
         arguments[kFirstIndex] = b_.CreateNUWAdd(first_index, offset);
         arguments[kMask] = b_.AllOn();
-        b_.CreateCall(&wave_, arguments);
+        CallWave(arguments);
       });
     });
   }
@@ -156,7 +164,16 @@ class EntryEmitter {
       Value* offset = b_.CreateMul(Wide(wave), b_.getInt64(kernel_.frame_bytes()));
       arguments[kFrame] = b_.CreatePtrAdd(context_[kFrame], offset);
     }
-    return b_.CreateCall(&wave_, arguments);
+    return CallWave(arguments);
+  }
+
+  // What the waves saved at a barrier is what they restore after it.
+  void PassCommonValues() {
+    const Notes notes(b_, context_[kNotes]);
+    for (uint32_t i = 0; i < regions_.common_values; ++i) {
+      const uint32_t word = Notes::OfCommon(kernel_, i);
+      notes.Set(word, notes.Get(word + Notes::kNextCommon));
+    }
   }
 
   void RunGroup() {
@@ -174,12 +191,14 @@ class EntryEmitter {
     for (size_t i = 1; i < starts.size(); ++i) starts[i] = b_.NewBlock();
 
     const auto run_region = [&](Value* region, const Region& facts) {
-      const bool stays_together =
-          facts.has_every_wave && facts.next &&
-          (facts.next == kDone || regions_.facts[*facts.next].has_every_wave);
+      const bool is_known = facts.has_every_wave && facts.next &&
+                            (facts.next == kDone || regions_.facts[*facts.next].has_every_wave);
       b_.CreateStore(b_.getInt32(kDone), next);
       const auto run = [&](Value* wave) {
-        if (stays_together) return static_cast<void>(RunWave(wave, region));
+        if (is_known || regions_.is_lockstep) {
+          b_.CreateStore(RunWave(wave, region), next);
+          return;
+        }
         Value* state = b_.CreateGEP(word, waiting, wave);
         Value* is_due = facts.has_every_wave ? b_.getTrue()
                                              : b_.CreateICmpEQ(b_.CreateLoad(word, state), region);
@@ -187,12 +206,12 @@ class EntryEmitter {
         Value* earliest = b_.CreateLoad(word, next);
         b_.CreateStore(Umin(earliest, b_.CreateLoad(word, state)), next);
       };
-      if (facts.is_unrolled) {
-        for (uint32_t wave = 0; wave < plan_.waves(); ++wave) run(b_.getInt32(wave));
-      } else {
-        ForEachWave(run);
-      }
-      b_.CreateBr(!stays_together ? header : facts.next == kDone ? done : starts[*facts.next]);
+
+      b_.Count(b_.getInt32(plan_.waves()), facts.copies, [&](Value* first) {
+        for (uint32_t i = 0; i < facts.copies; ++i) run(b_.CreateNUWAdd(first, b_.getInt32(i)));
+      });
+      PassCommonValues();
+      b_.CreateBr(!is_known ? header : facts.next == kDone ? done : starts[*facts.next]);
     };
     run_region(b_.getInt32(0), regions_.are_separable ? regions_.facts[0] : Region());
 
@@ -202,7 +221,7 @@ class EntryEmitter {
       // Inlining a call with a constant region copies only that region's code.
       llvm::SwitchInst* branch = b_.CreateSwitch(region, done);
       for (uint32_t i = 1; i < regions_.count; ++i) {
-        if (!regions_.facts[i].has_every_wave) branch->addCase(b_.getInt32(i), starts[i]);
+        if (regions_.facts[i].is_chosen) branch->addCase(b_.getInt32(i), starts[i]);
         b_.Enter(starts[i]);
         run_region(b_.getInt32(i), regions_.facts[i]);
       }
@@ -231,15 +250,15 @@ llvm::Constant* Describe(Kernel& kernel, llvm::Function& entry, llvm::Constant* 
   const auto work = static_cast<uint64_t>(kernel.program().usage.Of(kernel.entry().function).work);
 
   llvm::IRBuilder<> b(entry.getContext());
-  static_assert(offsetof(ArgotCpuKernel, run) == 40 && sizeof(ArgotCpuKernel) == 72);
+  static_assert(offsetof(ArgotCpuKernel, run) == 48 && sizeof(ArgotCpuKernel) == 80);
   const Architecture& architecture = kernel.program().architecture;
   llvm::Constant* name =
       b.CreateGlobalString(architecture.name, "argot.name", 0, &kernel.program().output);
   llvm::Constant* description = llvm::ConstantStruct::getAnon(
       {b.getInt32(ARGOT_CPU_ABI_VERSION), b.getInt32(plan.lanes), b.getInt32(plan.group_size[0]),
        b.getInt32(plan.group_size[1]), b.getInt32(plan.group_size[2]), b.getInt32(grain),
-       b.getInt64(kernel.scratch_bytes()), b.getInt64(work * waves), &entry,
-       b.getInt64(architecture.feature_bits), name,
+       b.getInt64(kernel.argument_count()), b.getInt64(kernel.scratch_bytes()),
+       b.getInt64(work * waves), &entry, b.getInt64(architecture.feature_bits), name,
        next != nullptr ? next : llvm::Constant::getNullValue(b.getPtrTy())});
   auto* global = new llvm::GlobalVariable(kernel.program().output, description->getType(), true,
                                           llvm::GlobalValue::InternalLinkage, description,

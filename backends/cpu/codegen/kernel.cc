@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string>
 
+#include "backends/cpu/analysis/outputs.h"
+#include "backends/cpu/codegen/notes.h"
 #include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/launch/abi.h"
 #include "backends/llvm/elementwise.h"
@@ -48,6 +50,7 @@ Kernel::Kernel(Program& program, const ir::EntryPoint& entry, const WavePlan& pl
       entry_(entry),
       divergence_(program.module, plan),
       root_(divergence_.Analyze(entry.function)) {
+  if (program.architecture.capabilities.streaming_stores) outputs_ = FindOutputs(module(), entry);
   for (const ir::GlobalId id : ir::UsedParameters(module(), entry)) {
     const ir::Type& type = module().types[module().globals[id].type];
     arguments_[id] = argument_count_;
@@ -98,7 +101,8 @@ llvm::Function* Kernel::FunctionFor(const Variant& variant) {
   const ir::Function& source = module()[variant.function];
   const bool is_root = &variant == &root_;
   std::vector<llvm::Type*> parameters(is_root ? kRegion + 1 : kContextSize, word);
-  parameters[kDispatch] = parameters[kGroupMemory] = parameters[kFrame] = pointer;
+  parameters[kDispatch] = parameters[kGroupMemory] = parameters[kFrame] = parameters[kNotes] =
+      pointer;
   parameters[kMask] = llvm::FixedVectorType::get(llvm::Type::getInt1Ty(context), plan().lanes);
   for (const ir::InstId id : source.params())
     append(parameters, source[id].type, variant.shapes(id));
@@ -144,9 +148,9 @@ uint64_t Kernel::GroupOffset(ir::GlobalId variable) {
   return entry->second;
 }
 
-uint64_t Kernel::NotesOffset(ir::GlobalId buffer, uint64_t bytes) {
-  const auto [entry, is_new] = group_offsets_.try_emplace(buffer);
-  if (is_new) entry->second = group_memory_.Add(bytes);
+uint32_t Kernel::StreamOf(ir::GlobalId buffer) {
+  const auto [entry, is_new] = streams_.try_emplace(buffer, streams_.size());
+  if (is_new) stream_offsets_.push_back(group_memory_.Add(Notes::kStreamFields * sizeof(uint64_t)));
   return entry->second;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "argot/backend.hpp"
 #include "backends/cpu/analysis/divergence.h"
 #include "backends/cpu/analysis/usage.h"
@@ -28,6 +29,7 @@ enum Context : uint8_t {
   kDispatch,     // The ArgotCpuDispatch.
   kGroupMemory,  // The group's part of the scratch.
   kFrame,        // The wave's part: large variables, and what lives across a barrier.
+  kNotes,        // The thread's 64-bit words that notes.h describes.
   kGroupX,       // If groups are packed, the first of a run of them.
   kGroupY,
   kGroupZ,
@@ -61,7 +63,8 @@ struct Program {
   backend::FpMode fp_mode;
   bool unchecked;
   bool reports;  // Only one version gives warnings, remarks and metrics.
-  UsageTable usage{module};
+  bool marks_trips;  // See hot_loops.h.
+UsageTable usage{module};
   absl::flat_hash_map<ir::GlobalId, llvm::Constant*> tables = {};
 };
 
@@ -92,8 +95,14 @@ class Kernel {
   uint32_t argument_count() const { return argument_count_; }
   bool has_coherent_buffers() const { return has_coherent_buffers_; }
   uint64_t GroupOffset(ir::GlobalId variable);
-  // Likewise, of the code generator's own notes about a buffer. They last from group to group.
-  uint64_t NotesOffset(ir::GlobalId buffer, uint64_t bytes);
+  // Numbers the buffers whose blocks are prefetched.
+  uint32_t StreamOf(ir::GlobalId buffer);
+  // Where in the group's memory a stream's notes wait for the thread's next range of groups.
+  uint64_t StreamOffset(uint32_t stream) const { return stream_offsets_[stream]; }
+  uint32_t stream_count() const { return streams_.size(); }
+  // Whether stores to `buffer` may bypass the caches.
+  bool IsOutput(ir::GlobalId buffer) const { return outputs_.contains(buffer); }
+  bool has_outputs() const { return !outputs_.empty(); }
   llvm::Constant* Table(ir::GlobalId constant);
   // Whether a variable of this size still fits the stack. If so, it is counted.
   bool ReserveStack(uint64_t bytes);
@@ -126,6 +135,9 @@ class Kernel {
   uint32_t argument_count_ = 0;
   bool has_coherent_buffers_ = false;
   absl::flat_hash_map<ir::GlobalId, uint64_t> group_offsets_;
+  absl::flat_hash_map<ir::GlobalId, uint32_t> streams_;
+  std::vector<uint64_t> stream_offsets_;
+  absl::flat_hash_set<ir::GlobalId> outputs_;
   Layout group_memory_;
   Layout frame_;
   uint64_t stack_bytes_ = 0;

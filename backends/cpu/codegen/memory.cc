@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "backends/cpu/codegen/scattered.h"
+#include "backends/cpu/codegen/streaming.h"
+#include "backends/cpu/codegen/triples.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
 
@@ -182,16 +184,15 @@ class Run {
     return b_.CreateShuffleVector(low, pair(2), sources);
   }
 
+  uint32_t RegisterLength() const { return b_.capabilities().vector_bits / 8 / size_; }
   // How many scalars one masked access takes.
-  uint32_t PieceLength() const {
-    return b_.capabilities().is_scalable ? b_.capabilities().vector_bits / 8 / size_ : span();
-  }
+  uint32_t PieceLength() const { return b_.capabilities().is_scalable ? RegisterLength() : span(); }
 
   // Past the end of `whole`, it holds zeros.
-  Value* Piece(Value* whole, uint32_t first) {
-    if (PieceLength() == span()) return whole;
+  Value* Piece(Value* whole, uint32_t first, uint32_t length) {
+    if (length == span()) return whole;
     ShuffleMask places;
-    for (uint32_t i = 0; i < PieceLength(); ++i)
+    for (uint32_t i = 0; i < length; ++i)
       places.push_back(static_cast<int>(std::min(first + i, span())));
     return b_.CreateShuffleVector(whole, llvm::Constant::getNullValue(whole->getType()), places);
   }
@@ -202,7 +203,8 @@ class Run {
     Values pieces;
     for (uint32_t first = 0; first < span(); first += PieceLength()) {
       Value* address = Component(start, first);
-      pieces.push_back(b_.CreateMaskedLoad(type, address, kUnaligned, Piece(mask, first),
+      pieces.push_back(b_.CreateMaskedLoad(type, address, kUnaligned,
+                                           Piece(mask, first, PieceLength()),
                                            llvm::Constant::getNullValue(type)));
     }
     Value* whole = pieces.size() == 1 ? pieces[0] : llvm::concatenateVectors(b_, pieces);
@@ -213,16 +215,38 @@ class Run {
 
   void StoreMasked(Value* value, Value* start) {
     Value* mask = SpanMask();
-    for (uint32_t first = 0; first < span(); first += PieceLength()) {
-      Value* piece = Piece(value, first);
+    const bool is_slow =
+        b_.capabilities().slow_masked_stores && span() > RegisterLength() ;
+    const uint32_t length = is_slow ? RegisterLength() : PieceLength();
+    for (uint32_t first = 0; first < span(); first += length) {
+      Value* piece = Piece(value, first, length);
+      Value* on = Piece(mask, first, length);
       Value* address = Component(start, first);
-      b_.CreateMaskedStore(piece, address, kUnaligned, Piece(mask, first));
+      const auto store = [&](bool is_masked) {
+        if (is_masked) {
+          b_.CreateMaskedStore(piece, address, kUnaligned, on);
+        } else {
+          b_.CreateAlignedStore(piece, address, kUnaligned);
+        }
+        return Values();
+      };
+      Value* is_whole = b_.getFalse();
+      if (is_slow) is_whole = b_.CreateAndReduce(on);
+      b_.Choose(is_whole, [&] { return store(false); }, [&] { return store(true); });
     }
   }
 
   Values LoadStrided(Loaded& loaded) {
     const StridedAddress address = AddressWithStride(b_, pointer_);
     const auto whole = [&] {
+      if (stride_ == 3 && count_ == 3) {
+        Values pieces;
+        for (uint32_t i = 0; i < count_; ++i) {
+          pieces.push_back(b_.CreateAlignedLoad(
+              b_.VectorOf(type_), Component(address.first, i * b_.lanes()), kUnaligned));
+        }
+        return SeparateThree(b_, pieces);
+      }
       if (stride_ != 0) {
         return SplitSpan(b_.CreateAlignedLoad(SpanType(), SpanStart(address.first), kUnaligned));
       }
@@ -236,6 +260,7 @@ class Run {
       loaded.span_start = SpanStart(address.first);
       loaded.span_bytes = uint64_t{span()} * size_;
     }
+    if (mask_ == b_.AllOn()) return b_.Guarded(address.holds, address.enough, whole, each);
     if (stride_ == 0 || IsAllThere()) return b_.Choose(address.holds, whole, each);
     if (!has(&Capabilities::masked_memory)) {
       return b_.Choose(b_.Both(address.holds, b_.All(mask_)), whole, each);
@@ -262,8 +287,12 @@ class Run {
   void StoreStrided(const Parts& parts) {
     const StridedAddress address = AddressWithStride(b_, pointer_);
     const auto whole = [&] {
-      Value* value = JoinSpan(parts);
-      b_.CreateAlignedStore(value, SpanStart(address.first), kUnaligned);
+      const Values pieces = stride_ == 3 ? InterleaveThree(b_, parts) : Values{JoinSpan(parts)};
+      for (uint32_t i = 0; i < pieces.size(); ++i) {
+        Value* start = Component(SpanStart(address.first), i * b_.lanes());
+        llvm::StoreInst* store = b_.CreateAlignedStore(pieces[i], start, kUnaligned);
+        if (pointer_.is_output) AllowStreaming(*store);
+      }
       return Values();
     };
     const auto blended = [&] {
@@ -276,17 +305,21 @@ class Run {
       return Values();
     };
     const auto masked = [&] {
+      if (pointer_.is_output) StopStreaming(b_);
       Value* value = JoinSpan(parts);
       StoreMasked(value, SpanStart(address.first));
       return Values();
     };
     const auto each = [&] {
+      if (pointer_.is_output) StopStreaming(b_);
       StoreRarely(AsScalarRun(), parts);
       return Values();
     };
     // With AVX2, shuffling a mask and storing through it is slower than the loop.
     const bool masks_cheaply = stride_ == 1 || has_predicates();
-    if (mask_ != b_.AllOn() && IsAllThere()) {
+    if (mask_ == b_.AllOn()) {
+      b_.Guarded(address.holds, address.enough, whole, each);
+    } else if (IsAllThere()) {
       b_.Choose(address.holds, blended, each);
     } else if (has(&Capabilities::masked_memory) && masks_cheaply) {
       // Masked stores are slow on some processors.

@@ -106,7 +106,8 @@ Pointer ValueEmitter::IntoBuffer(ir::InstId id) {
           .base = buffer[0],
           .indices = {index},
           .is_coherent = source.is_global() ? module_.globals[source.global()].is_coherent
-                                            : kernel_.has_coherent_buffers()};
+                                            : kernel_.has_coherent_buffers(),
+          .is_output = source.is_global() && kernel_.IsOutput(source.global())};
 }
 
 Pointer ValueEmitter::ComputePointer(ir::InstId id) {

@@ -1,87 +1,110 @@
-// The guesses start from whatever the scratch memory held, which does a prefetch no harm.
+// A guess may start from whatever the scratch memory held, which does a prefetch no harm.
 #include "backends/cpu/codegen/prefetch.h"
 
-#include <cstddef>
+#include <utility>
+
+#include "backends/cpu/analysis/outputs.h"
+#include "backends/cpu/codegen/notes.h"
 
 namespace argot::cpu {
 namespace {
 
 using llvm::Value;
 
-constexpr uint64_t kLineBytes = 64;
 // More would push this group's data out of the second-level cache.
 constexpr uint64_t kMaxBlockBytes = 128 << 10;
+constexpr uint64_t kLeadBytes = 1024;
 
-// What a thread knows of how its groups go through one buffer.
-struct Stream {
-  uint64_t group;  // The last to load from it.
-  uint64_t start;  // Where its first load was.
-  uint64_t block;  // How far that was past the group before's, or 0 if that one skipped some.
-  uint64_t bytes;  // How much it has loaded.
-};
+}  // namespace
 
-// As far past `address` as that is past the wave's last, which is the next tile.
-Value* InNextTile(Kernel& kernel, WaveBuilder& b, Value* address) {
-  Value* slot = b.CreatePtrAdd(b.function().getArg(kFrame),
-                               b.getInt64(kernel.AddToFrame(sizeof(uint64_t), {})));
-  Value* step = b.CreateSub(address, b.CreateLoad(b.getInt64Ty(), slot));
-  b.CreateStore(address, slot);
-  return b.CreateAdd(address, step);
+Prefetcher::Prefetcher(Kernel& kernel, const ir::Function& function, WaveBuilder& b)
+    : kernel_(kernel), b_(b) {
+  ir::Walk(function, [&](ir::InstId id) {
+    if (function[id].op == ir::Op::kLoad) ++loads_[BufferOf(function, function.operand(id, 0))];
+  });
+}
+
+void Prefetcher::Fetch(Value* start, uint64_t bytes) {
+  for (uint64_t offset = 0; offset < bytes; offset += kLineBytes) {
+    b_.Prefetch(b_.CreatePtrAdd(b_.CreateIntToPtr(start, b_.getPtrTy()), b_.getInt64(offset)));
+  }
 }
 
 // Where each group reads all of a block, it fetches the next group's, as fast as it reads its own
 // but in the order of memory.
-Value* InNextBlock(Kernel& kernel, WaveBuilder& b, Value* address, uint64_t bytes,
-                   ir::GlobalId buffer) {
-  const uint64_t offset = kernel.NotesOffset(buffer, sizeof(Stream));
-  const auto field = [&](size_t at) {
-    return b.CreatePtrAdd(b.function().getArg(kGroupMemory), b.getInt64(offset + at));
-  };
-  const auto load = [&](size_t at) { return b.CreateLoad(b.getInt64Ty(), field(at)); };
-  const auto smaller = [&](Value* x, Value* y) {
-    return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, x, y);
-  };
-
-  Value* group = b.CreateZExt(b.function().getArg(kGroupX), b.getInt64Ty());
-  b.Choose(
-      b.CreateICmpEQ(load(offsetof(Stream, group)), group), [] { return Values(); },
-      [&] {
-        Value* step = b.CreateSub(address, load(offsetof(Stream, start)));
-        Value* is_dense = b.CreateICmpULE(
-            step, smaller(load(offsetof(Stream, bytes)), b.getInt64(kMaxBlockBytes)));
-        Value* block = b.CreateSelect(is_dense, step, b.getInt64(0));
-        b.CreateStore(group, field(offsetof(Stream, group)));
-        b.CreateStore(address, field(offsetof(Stream, start)));
-        b.CreateStore(block, field(offsetof(Stream, block)));
-        b.CreateStore(b.getInt64(0), field(offsetof(Stream, bytes)));
-        return Values();
-      });
-  Value* done = load(offsetof(Stream, bytes));
-  Value* block = load(offsetof(Stream, block));
-  Value* next = b.CreateAdd(load(offsetof(Stream, start)), block);
-  Value* total = b.CreateAdd(done, b.getInt64(bytes));
-  b.CreateStore(total, field(offsetof(Stream, bytes)));
-  return b.CreateAdd(next, smaller(done, block));
+void Prefetcher::InNextBlock(Value* start, uint64_t bytes, ir::GlobalId buffer) {
+  const Notes notes(b_, b_.function().getArg(kNotes));
+  const uint32_t stream = Notes::OfStream(kernel_.StreamOf(buffer));
+  Fetch(notes.Get(stream + Notes::kCursor), bytes);
+  Value* lines = b_.getInt64(llvm::divideCeil(bytes, kLineBytes));
+  notes.Add(stream + Notes::kCursor, b_.CreateMul(notes.Get(stream + Notes::kStep), lines));
+  notes.Add(stream + Notes::kLines, lines);
+  notes.Set(stream + Notes::kEnd, b_.CreateAdd(start, b_.getInt64(bytes)));
 }
 
-}  // namespace
+void Prefetcher::AfterLoad(const Loaded& loaded, ir::GlobalId buffer, LoopKind loop) {
+  if (loaded.span_start == nullptr) return;
+  Value* start = b_.CreatePtrToInt(loaded.span_start, b_.getInt64Ty());
+  if (!kernel_.has_regions()) {
+    // Of a stencil's loads, only one is the first to reach a line.
+    if (loop == LoopKind::kNone && buffer && loads_[buffer] == 1)
+      Fetch(b_.CreateAdd(start, b_.getInt64(kLeadBytes)), loaded.span_bytes);
+    return;
+  }
+  const WavePlan& plan = kernel_.plan();
+  if (loop != LoopKind::kWithBarrier && plan.group_size[0] == plan.invocations()) {
+    if (buffer) InNextBlock(start, loaded.span_bytes, buffer);
+  } else if (loop != LoopKind::kWithoutBarrier) {
+    tiles_.push_back({kernel_.AddToFrame(2 * sizeof(uint64_t), {}), loaded.span_bytes});
+    b_.CreateStore(start,
+                   b_.CreatePtrAdd(b_.function().getArg(kFrame), b_.getInt64(tiles_.back().slot)));
+  }
+}
 
-void EmitPrefetch(Kernel& kernel, WaveBuilder& b, const Loaded& loaded, ir::GlobalId buffer,
-                  LoopKind loop) {
-  if (!kernel.has_regions() || loaded.span_start == nullptr) return;
-  const bool is_tile =
-      loop == LoopKind::kWithBarrier || kernel.plan().group_size[0] != kernel.plan().invocations();
-  if (is_tile ? loop == LoopKind::kWithoutBarrier : !buffer) return;
-  Value* address = b.CreatePtrToInt(loaded.span_start, b.getInt64Ty());
-  Value* ahead =
-      b.CreateIntToPtr(is_tile ? InNextTile(kernel, b, address)
-                               : InNextBlock(kernel, b, address, loaded.span_bytes, buffer),
-                       b.getPtrTy());
-  for (uint64_t offset = 0; offset < loaded.span_bytes; offset += kLineBytes) {
-    // To read, into the second level, as data.
-    b.CreateIntrinsic(
-        llvm::Intrinsic::prefetch, {b.getPtrTy()},
-        {b.CreatePtrAdd(ahead, b.getInt64(offset)), b.getInt32(0), b.getInt32(2), b.getInt32(1)});
+void Prefetcher::FetchTiles() {
+  for (const Tile& tile : std::exchange(tiles_, {})) {
+    Value* latest = b_.CreatePtrAdd(b_.function().getArg(kFrame), b_.getInt64(tile.slot));
+    Value* earlier = b_.CreateConstGEP1_32(b_.getInt64Ty(), latest, 1);
+    Value* start = b_.CreateLoad(b_.getInt64Ty(), latest);
+    Value* step = b_.CreateSub(start, b_.CreateLoad(b_.getInt64Ty(), earlier));
+    b_.CreateStore(start, earlier);
+    Fetch(b_.CreateAdd(start, step), tile.bytes);
+  }
+}
+
+void ResumePrefetching(const Kernel& kernel, WaveBuilder& b, const Notes& notes, Value* scratch) {
+  for (uint32_t i = 0; i < kernel.stream_count(); ++i) {
+    const Notes kept(b, b.CreatePtrAdd(scratch, b.getInt64(kernel.StreamOffset(i))));
+    const uint32_t stream = Notes::OfStream(i);
+    for (uint32_t field = 0; field < Notes::kStreamFields; ++field)
+      notes.Set(stream + field, kept.Get(field));
+  }
+}
+
+void SuspendPrefetching(const Kernel& kernel, WaveBuilder& b, const Notes& notes, Value* scratch) {
+  for (uint32_t i = 0; i < kernel.stream_count(); ++i) {
+    const Notes kept(b, b.CreatePtrAdd(scratch, b.getInt64(kernel.StreamOffset(i))));
+    const uint32_t stream = Notes::OfStream(i);
+    for (uint32_t field = 0; field < Notes::kStreamFields; ++field)
+      kept.Set(field, notes.Get(stream + field));
+  }
+}
+
+void PlanNextGroup(const Kernel& kernel, WaveBuilder& b, const Notes& notes) {
+  for (uint32_t i = 0; i < kernel.stream_count(); ++i) {
+    const uint32_t stream = Notes::OfStream(i);
+    Value* end = notes.Get(stream + Notes::kEnd);
+    Value* lines = notes.Get(stream + Notes::kLines);
+    Value* block = b.CreateSub(end, notes.Get(stream + Notes::kPreviousEnd));
+    Value* most =
+        b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, b.CreateMul(lines, b.getInt64(kLineBytes)),
+                                b.getInt64(kMaxBlockBytes));
+    block = b.CreateSelect(b.CreateICmpULE(block, most), block, b.getInt64(0));
+    Value* divisor = b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, lines, b.getInt64(1));
+    notes.Set(stream + Notes::kStep, b.CreateUDiv(block, divisor));
+    notes.Set(stream + Notes::kCursor, b.CreateAdd(end, block));
+    notes.Set(stream + Notes::kPreviousEnd, end);
+    notes.Set(stream + Notes::kLines, b.getInt64(0));
   }
 }
 

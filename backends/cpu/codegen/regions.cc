@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "backends/cpu/codegen/lockstep.h"
+#include "backends/cpu/codegen/notes.h"
 #include "backends/cpu/codegen/values.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 namespace argot::cpu {
@@ -32,12 +35,17 @@ class Splitter {
       : kernel_(kernel), wave_(wave), b_(wave.getContext()) {}
 
   Regions Run() {
+    std::vector<Instruction*> barriers = FindBarriers();
+    Blocks blocks;
+    for (Instruction* barrier : barriers) blocks.insert(barrier->getParent());
+    lockstep_.emplace(wave_, blocks);
+
     BasicBlock* start = &wave_.getEntryBlock();
     entry_ = BasicBlock::Create(wave_.getContext(), "", &wave_, start);
     b_.SetInsertPoint(entry_);
     llvm::SwitchInst* dispatch = b_.CreateSwitch(wave_.getArg(kRegion), start);
     MoveVariables();
-    CutBlocks();
+    CutBlocks(barriers);
 
     // Everything that looks at the whole flow goes first, while the cuts are still branches.
     std::vector<Crossing> crossings;
@@ -58,6 +66,7 @@ class Splitter {
       dispatch->addCase(b_.getInt32(i + 1), cuts_[i].resume);
     }
     for (const Crossing& crossing : crossings) Reconnect(crossing);
+    for (llvm::StoreInst* save : saves_) SkipIfUnchanged(*save);
 
     // Other waves write group memory, but only between calls now.
     wave_.addParamAttr(kGroupMemory, llvm::Attribute::NoAlias);
@@ -104,7 +113,7 @@ class Splitter {
     }
   }
 
-  void CutBlocks() {
+  std::vector<Instruction*> FindBarriers() const {
     std::vector<Instruction*> barriers;
     for (Instruction& inst : llvm::instructions(wave_)) {
       const auto* call = llvm::dyn_cast<llvm::CallInst>(&inst);
@@ -112,6 +121,10 @@ class Splitter {
         barriers.push_back(&inst);
       }
     }
+    return barriers;
+  }
+
+  void CutBlocks(const std::vector<Instruction*>& barriers) {
     for (Instruction* barrier : barriers) {
       BasicBlock* before = barrier->getParent();
       BasicBlock* resume = before->splitBasicBlock(barrier);
@@ -183,11 +196,51 @@ class Splitter {
     return b_.Insert(copy);
   }
 
+  // A phi shares its place with an operand if no barrier has both, so that a loop's variable isn't
+  // copied on each trip.
+  Value* PlaceFor(const Crossing& crossing) {
+    Values relatives;
+    if (llvm::isa<llvm::PHINode>(crossing.value))
+      llvm::append_range(relatives, crossing.value->operands());
+    llvm::copy_if(crossing.value->users(), std::back_inserter(relatives),
+                  llvm::IsaPred<llvm::PHINode>);
+    const auto is_free = [&](Value* place) {
+      return place != nullptr && llvm::none_of(crossing.cuts, [&](size_t cut) {
+               return taken_.contains({place, cut});
+             });
+    };
+    const auto* found =
+        llvm::find_if(relatives, [&](Value* other) { return is_free(places_.lookup(other)); });
+    Value* place =
+        found != relatives.end() ? places_.lookup(*found) : PlaceInFrame(crossing.value->getType());
+    for (const size_t cut : crossing.cuts) taken_.insert({place, cut});
+    return places_[crossing.value] = place;
+  }
+
+  // One copy does for all the waves, and can stay in a register.
+  void CarryOnce(Crossing& crossing) {
+    const uint32_t word = Notes::OfCommon(kernel_, common_values_++);
+    const Notes notes(b_, wave_.getArg(kNotes));
+    for (const size_t cut : crossing.cuts) {
+      b_.SetInsertPoint(cuts_[cut].resume->getTerminator());
+      crossing.restored.push_back(b_.CreateLoad(crossing.value->getType(), notes.Place(word)));
+    }
+    for (const size_t cut : crossing.first) {
+      b_.SetInsertPoint(cuts_[cut].before->getTerminator());
+      notes.Set(word + Notes::kNextCommon, crossing.value);
+    }
+  }
+
   void Carry(Crossing& crossing) {
     if (crossing.cuts.empty()) return;
     Instruction* value = crossing.value;
     int budget = kMaxRecomputed;
-    Value* place = CanRecompute(value, budget) ? nullptr : PlaceInFrame(value->getType());
+    const bool is_recomputed = CanRecompute(value, budget);
+    if (!is_recomputed && lockstep_->IsCommon(value) && value->getType()->isIntOrPtrTy() &&
+        value->getDataLayout().getTypeStoreSize(value->getType()) <= sizeof(uint64_t)) {
+      return CarryOnce(crossing);
+    }
+    Value* place = is_recomputed ? nullptr : PlaceFor(crossing);
     for (const size_t cut : crossing.cuts) {
       b_.SetInsertPoint(cuts_[cut].resume->getTerminator());
       crossing.restored.push_back(
@@ -197,7 +250,7 @@ class Splitter {
     if (place == nullptr) return;
     for (const size_t cut : crossing.first) {
       b_.SetInsertPoint(cuts_[cut].before->getTerminator());
-      b_.CreateAlignedStore(value, place, llvm::Align(1));
+      saves_.push_back(b_.CreateAlignedStore(value, place, llvm::Align(1)));
     }
   }
 
@@ -215,6 +268,23 @@ class Splitter {
       if (BlockOfUse(use) != value->getParent()) uses.push_back(&use);
     }
     for (llvm::Use* use : uses) updater.RewriteUse(*use);
+  }
+
+  // What a region has just restored from a place need not be saved there. Once the region is known,
+  // so is the outcome of this test.
+  void SkipIfUnchanged(llvm::StoreInst& save) {
+    auto* phi = llvm::dyn_cast<llvm::PHINode>(save.getValueOperand());
+    const auto is_restored = [&](Value* value) {
+      return llvm::getLoadStorePointerOperand(value) == save.getPointerOperand() &&
+             cut_at_.contains(llvm::cast<Instruction>(value)->getParent());
+    };
+    if (phi == nullptr || llvm::none_of(phi->incoming_values(), is_restored)) return;
+    b_.SetInsertPoint(phi);
+    llvm::PHINode* is_new = b_.CreatePHI(b_.getInt1Ty(), phi->getNumIncomingValues());
+    for (const llvm::Use& in : phi->incoming_values())
+      is_new->addIncoming(b_.getInt1(!is_restored(in)), phi->getIncomingBlock(in));
+    save.moveBefore(
+        llvm::SplitBlockAndInsertIfThen(is_new, save.getIterator(), false)->getIterator());
   }
 
   bool DependsOnlyOnWave(Value* value, int& budget) const {
@@ -238,7 +308,9 @@ class Splitter {
   }
 
   Regions Survey() const {
-    Regions regions = {.count = static_cast<uint32_t>(cuts_.size() + 1)};
+    Regions regions = {.count = static_cast<uint32_t>(cuts_.size() + 1),
+                       .is_lockstep = lockstep_->holds(),
+                       .common_values = common_values_};
     const size_t limit = kMaxGrowth * wave_.getInstructionCount();
     size_t total = 0, unrolled = 0;
     std::vector<llvm::SmallSetVector<uint32_t, 2>> successors;
@@ -252,26 +324,37 @@ class Splitter {
         }
       }
       total += size;
-      if (total > limit) return {.count = regions.count, .are_separable = false};
+      if (total > limit) {
+        regions.are_separable = false;
+        regions.facts.clear();
+        return regions;
+      }
       Region& region = regions.facts.emplace_back();
       if (next.size() == 1) region.next = next[0];
-      const size_t copies = size * kernel_.plan().waves();
-      region.is_unrolled = copies <= std::min(kMaxUnrolled, kMaxUnrolledInAll - unrolled) &&
-                           StartsByTestingWave(start, size);
-      if (region.is_unrolled) unrolled += copies;
+      const size_t room = std::min(kMaxUnrolled, kMaxUnrolledInAll - unrolled);
+      const uint32_t wanted = StartsByTestingWave(start, size) ? kernel_.plan().waves()
+                              : regions.is_lockstep            ? kernel_.plan().waves_in_row()
+                                                               : 1;
+      if (wanted > 1 && size * wanted <= room) {
+        region.copies = wanted;
+        unrolled += size * wanted;
+      }
     }
 
-    // Waves may part wherever they have a choice, and are not known to meet again.
-    std::vector<uint32_t> parted;
+    // Unless they are in lockstep, waves may part wherever they have a choice, and are not known to
+    // meet again.
+    std::vector<uint32_t> chosen;
     for (const auto& next : successors) {
-      if (next.size() > 1) llvm::append_range(parted, next);
+      if (next.size() > 1) llvm::append_range(chosen, next);
     }
-    while (!parted.empty()) {
-      const uint32_t region = parted.back();
-      parted.pop_back();
-      if (region != kDone && std::exchange(regions.facts[region].has_every_wave, false)) {
-        llvm::append_range(parted, successors[region]);
-      }
+    while (!chosen.empty()) {
+      const uint32_t region = chosen.back();
+      chosen.pop_back();
+      if (region == kDone || std::exchange(regions.facts[region].is_chosen, true) ||
+          regions.is_lockstep)
+        continue;
+      regions.facts[region].has_every_wave = false;
+      llvm::append_range(chosen, successors[region]);
     }
     return regions;
   }
@@ -279,9 +362,14 @@ class Splitter {
   Kernel& kernel_;
   llvm::Function& wave_;
   llvm::IRBuilder<> b_;
+  std::optional<Lockstep> lockstep_;
+  uint32_t common_values_ = 0;
   BasicBlock* entry_ = nullptr;
   std::vector<Cut> cuts_;
   llvm::DenseMap<BasicBlock*, size_t> cut_at_;
+  std::vector<llvm::StoreInst*> saves_;
+  llvm::DenseMap<Value*, Value*> places_;
+  llvm::DenseSet<std::pair<Value*, size_t>> taken_;  // A place, at a cut.
 };
 
 }  // namespace

@@ -13,13 +13,19 @@ struct Region {
   std::optional<uint32_t> next;
   // Whenever it runs, every wave of the group is waiting for it.
   bool has_every_wave = true;
-  // It is short, and a wave's number alone decides its first branch, as in a tree reduction. With a
-  // copy for each wave, those that do nothing cost nothing.
-  bool is_unrolled = false;
+  // It may follow a region whose successor is only known at run time.
+  bool is_chosen = false;
+  // How many waves one trip of its loop runs. A short region has a copy for every wave if a wave's
+  // number decides its first branch, as in a tree reduction: those that do nothing then cost
+  // nothing. Or else it has one for each wave in a row, which then share the row's addresses.
+  uint32_t copies = 1;
 };
 
 struct Regions {
   uint32_t count = 1;
+  // Every wave goes through the same regions in the same order.
+  bool is_lockstep = false;
+  uint32_t common_values = 0;  // How many they then keep in the Notes, once for all of them.
   // Whether they share so little code that each may have a copy of its own.
   bool are_separable = true;
   std::vector<Region> facts = {};  // For each, if they are separable.

@@ -209,26 +209,22 @@ Values LoadAndTranspose(const ScalarRun& run, const NarrowOffsets& narrow, Value
   WaveBuilder& b = run.b;
   // If any lane is in range, so is the offset 0.
   Value* zeros = llvm::Constant::getNullValue(narrow.offsets->getType());
-  Value* offsets = InMemory(b, b.Blend(live, narrow.offsets, zeros));
   const uint32_t block = std::bit_ceil(run.count);
-  const auto load = [&](uint32_t lane, llvm::Type* type) {
-    // Left to itself, LLVM would extract the offset from its register, which is slower.
-    Value* offset =
-        b.CreateAlignedLoad(b.getInt32Ty(), b.CreateConstGEP1_32(b.getInt32Ty(), offsets, lane),
-                            kUnaligned, /*isVolatile=*/true);
-    return b.CreateAlignedLoad(type, narrow.At(b, offset), kUnaligned);
-  };
+  Values runs;
+  b.Unpack(b.Blend(live, narrow.offsets, zeros), [&](uint32_t, Value* offset) {
+    llvm::Type* type = block == 1 ? run.type : llvm::FixedVectorType::get(run.type, run.count);
+    runs.push_back(b.CreateAlignedLoad(type, narrow.At(b, offset), kUnaligned));
+  });
   Values rows;
   for (uint32_t row = 0; row < block; ++row) {
     Value* scalars = llvm::PoisonValue::get(b.VectorOf(run.type));
     Values blocks;
     for (uint32_t lane = row; lane < b.lanes(); lane += block) {
       if (block == 1) {
-        scalars = b.CreateInsertElement(scalars, load(lane, run.type), lane);
+        scalars = b.CreateInsertElement(scalars, runs[lane], lane);
       } else {
-        blocks.push_back(
-            b.CreateShuffleVector(load(lane, llvm::FixedVectorType::get(run.type, run.count)),
-                                  llvm::createSequentialMask(0, run.count, block - run.count)));
+        blocks.push_back(b.CreateShuffleVector(
+            runs[lane], llvm::createSequentialMask(0, run.count, block - run.count)));
       }
     }
     rows.push_back(block == 1 ? scalars : llvm::concatenateVectors(b, blocks));
@@ -255,18 +251,48 @@ Values LoadEachLane(const ScalarRun& run) {
   return values;
 }
 
+// Straight code for all the lanes. One that is off does as the highest that is on, which wins
+// anyway.
+Values StoreEveryLane(const ScalarRun& run, const Parts& parts, const NarrowOffsets& narrow,
+                      Value* live) {
+  WaveBuilder& b = run.b;
+  const auto fill = [&](const Lanes& value) {
+    if (live == b.AllOn() || value.shape.is_uniform()) return b.Vector(value);
+    return b.Blend(live, b.Vector(value), b.Splat(b.InHighestLane(value, live)));
+  };
+  const Values vectors = llvm::map_to_vector<4>(parts, fill);
+  b.Unpack(fill(Lanes::Varying(narrow.offsets)), [&](uint32_t lane, Value* offset) {
+    Value* address = narrow.At(b, offset);
+    for (uint32_t i = 0; i < run.count; ++i) {
+      b.CreateAlignedStore(b.CreateExtractElement(vectors[i], lane),
+                           b.CreateConstGEP1_32(run.type, address, i), kUnaligned);
+    }
+  });
+  return {};
+}
+
 Values StoreEachLane(const ScalarRun& run, const Parts& parts) {
   WaveBuilder& b = run.b;
-  llvm::SmallVector<LaneArray, kMaxRun> sources;
-  for (const Lanes& part : parts) sources.emplace_back(b, part);
-  const auto store = [&](Value* lane, Value* address) {
-    for (uint32_t i = 0; i < run.count; ++i) {
-      Value* value = sources[i].Get(lane);
-      b.CreateAlignedStore(value, b.CreateConstGEP1_32(run.type, address, i), kUnaligned);
-    }
+  const auto loop = [&] {
+    llvm::SmallVector<LaneArray, kMaxRun> sources;
+    for (const Lanes& part : parts) sources.emplace_back(b, part);
+    ForEachAddress(b, run.pointer, run.mask, [&](Value* lane, Value* address) {
+      for (uint32_t i = 0; i < run.count; ++i) {
+        Value* value = sources[i].Get(lane);
+        b.CreateAlignedStore(value, b.CreateConstGEP1_32(run.type, address, i), kUnaligned);
+      }
+    });
+    return Values();
   };
-  ForEachAddressQuickly(b, run.pointer, run.size, run.mask, store);
-  return {};
+  if (!HasNarrowOffsets(run.pointer, run.size)) return loop();
+  const NarrowOffsets narrow = OffsetsOf(b, run.pointer, run.size);
+  Value* live = b.Both(run.mask, narrow.is_valid);
+  Value* is_usual = narrow.fits;
+  if (live != b.AllOn()) {
+    Value* count = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b.Bits(live));
+    is_usual = b.Both(is_usual, b.CreateICmpUGE(count, b.getIntN(b.lanes(), b.lanes() / 2)));
+  }
+  return b.Choose(is_usual, [&] { return StoreEveryLane(run, parts, narrow, live); }, loop);
 }
 
 // ---- With the processor's own instructions ----

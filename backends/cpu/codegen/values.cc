@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/analysis/outputs.h"
 #include "backends/cpu/codegen/atomics.h"
 #include "backends/cpu/codegen/positions.h"
 #include "backends/cpu/codegen/wave_ops.h"
@@ -16,18 +17,6 @@ using ir::TypeKind;
 using llvm::Value;
 
 namespace {
-
-// The parameter that `pointer` plainly points into, if any.
-ir::GlobalId BufferOf(const ir::Function& function, ir::Value pointer) {
-  while (pointer.is_inst()) {
-    const Op op = function[pointer.inst()].op;
-    if (op != Op::kBufferElement && op != Op::kBufferAt && op != Op::kFieldPtr &&
-        op != Op::kElementPtr)
-      return {};
-    pointer = function.operand(pointer.inst(), 0);
-  }
-  return pointer.is_global() ? pointer.global() : ir::GlobalId();
-}
 
 Shape ShapeInRow(Op op, TypeKind from, TypeKind to, std::span<const Lanes> operands,
                  uint32_t row_lanes) {
@@ -219,6 +208,7 @@ void ValueEmitter::Synchronize(InstId id) {
     llvm::Module& output = kernel_.program().output;
     // If LLVM copied it, waves could wait at different copies.
     b_.CreateCall(output.getOrInsertFunction(kBarrierFunction, b_.getVoidTy()))->setConvergent();
+    prefetcher_.FetchTiles();
   }
 }
 
@@ -258,7 +248,7 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
     case Op::kLoad: {
       Loaded loaded = EmitLoad(b_, GetPointer(in[0]), leaves.Of(inst.type), mask);
       if (loaded.access == Access::kScattered) kernel_.NoteScattered(inst);
-      EmitPrefetch(kernel_, b_, loaded, BufferOf(function_, in[0]), loop_);
+      prefetcher_.AfterLoad(loaded, BufferOf(function_, in[0]), loop_);
       return std::move(loaded.parts);
     }
     case Op::kStore: {

@@ -24,6 +24,7 @@ class ValueEmitter {
 
   // Says what loop the code that follows is in. Gives the old setting.
   LoopKind set_loop(LoopKind loop) { return std::exchange(loop_, loop); }
+  Prefetcher& prefetcher() { return prefetcher_; }
 
   // For a pointer, one leaf with its address.
   Parts Get(ir::Value value);
@@ -59,6 +60,7 @@ class ValueEmitter {
   const ir::Function& function_;
   const Variant& variant_;
   WaveBuilder& b_;
+  Prefetcher prefetcher_{kernel_, function_, b_};
   IdVector<ir::InstId, Parts> values_;
   IdVector<ir::InstId, bool> is_used_;
   LoopKind loop_ = LoopKind::kNone;

@@ -1,6 +1,7 @@
 #include "backends/cpu/codegen/wave_builder.h"
 
 #include "backends/llvm/elementwise.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -66,6 +67,23 @@ Value* WaveBuilder::Last(const Lanes& value) {
   return CreateAdd(value.first, llvmgen::ConstantFromBits(value.first->getType(), extent));
 }
 
+// Two at a time is the quickest way out of a vector. The empty assembly keeps LLVM to that.
+void WaveBuilder::Unpack(Value* vector, absl::FunctionRef<void(uint32_t, Value*)> visit) {
+  llvm::Type* wide = getInt64Ty();
+  llvm::InlineAsm* opaque =
+      llvm::InlineAsm::get(llvm::FunctionType::get(wide, wide, false), "", "=r,0", false);
+  Value* pairs = CreateBitCast(vector, llvm::FixedVectorType::get(wide, lanes_ / 2));
+
+  for (uint32_t i = 0; i < lanes_ / 2; ++i) {
+    llvm::CallInst* pair = CreateCall(opaque, CreateExtractElement(pairs, i));
+    pair->setDoesNotAccessMemory();
+    pair->setDoesNotThrow();
+    pair->addFnAttr(llvm::Attribute::WillReturn);
+    visit(2 * i, CreateAnd(pair, 0xffffffff));
+    visit(2 * i + 1, CreateLShr(pair, 32));
+  }
+}
+
 Value* WaveBuilder::Both(Value* a, Value* b) {
   if (IsAllOnes(a)) return b;
   return IsAllOnes(b) ? a : CreateAnd(a, b);
@@ -126,6 +144,15 @@ Values WaveBuilder::Choose(Value* condition, absl::FunctionRef<Values()> usual,
   return values;
 }
 
+Values WaveBuilder::Guarded(Value* condition, Value* enough, absl::FunctionRef<Values()> usual,
+                            absl::FunctionRef<Values()> rare) {
+  if (llvm::isa<llvm::ConstantInt>(condition)) return Choose(condition, usual, rare);
+  BasicBlock* head = GetInsertBlock();
+  Values values = Choose(condition, usual, rare);
+  guards_.push_back({head->getTerminator(), enough});
+  return values;
+}
+
 void WaveBuilder::When(Value* condition, absl::FunctionRef<void()> usual) {
   const auto run = [&] {
     usual();
@@ -171,6 +198,12 @@ void WaveBuilder::ForbidUnrolling(llvm::Instruction* back_edge) {
   llvm::MDNode* loop = llvm::MDNode::getDistinct(Context, {nullptr, hint});
   loop->replaceOperandWith(0, loop);
   back_edge->setMetadata(llvm::LLVMContext::MD_loop, loop);
+}
+
+void WaveBuilder::Prefetch(Value* address) {
+  // To read, into the first level, as data.
+  CreateIntrinsic(llvm::Intrinsic::prefetch, {getPtrTy()},
+                  {address, getInt32(0), getInt32(3), getInt32(1)});
 }
 
 llvm::AllocaInst* WaveBuilder::Allocate(llvm::Type* type) {

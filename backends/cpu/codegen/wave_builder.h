@@ -8,11 +8,17 @@
 #include "backends/cpu/architecture.h"
 #include "ir/types.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace argot::cpu {
 
+inline constexpr uint64_t kLineBytes = 64;  // Of a cache.
+
 // Marks an alloca that holds nothing from one IR instruction to the next.
 inline constexpr char kTemporaryTag[] = "argot.temporary";
+
+// Marks a branch to a copy of some code for waves with all lanes on, or else to one for any wave.
+inline constexpr char kFullWaveTag[] = "argot.full_wave";
 
 // A function's attribute that holds the label of its Architecture.
 inline constexpr char kVersionAttribute[] = "argot-version";
@@ -39,6 +45,12 @@ struct Lanes {
 // The leaves of a value.
 using Parts = llvm::SmallVector<Lanes, 2>;
 using Values = llvm::SmallVector<llvm::Value*, 4>;
+
+// A branch that takes its first side in all but a few waves.
+struct Guard {
+  llvm::WeakVH branch;
+  llvm::WeakTrackingVH enough;  // Implies its condition, and may be cheaper.
+};
 
 // Builds one function's code for a whole wave. A mask is a vector of i1.
 class WaveBuilder : public llvm::IRBuilder<> {
@@ -68,6 +80,9 @@ class WaveBuilder : public llvm::IRBuilder<> {
   llvm::Value* Last(const Lanes& value);
   Lanes LaneNumbers() { return {Shape::Strided(1), getInt32(0)}; }
 
+  // Visits the lanes of a vector of i32 in order, each as an i64.
+  void Unpack(llvm::Value* vector, absl::FunctionRef<void(uint32_t lane, llvm::Value*)> visit);
+
   // ---- Masks and conditions. Constants fold, so that a full wave pays for no test. ----
 
   llvm::Constant* AllOn() { return llvm::Constant::getAllOnesValue(VectorOf(getInt1Ty())); }
@@ -88,12 +103,18 @@ class WaveBuilder : public llvm::IRBuilder<> {
   // Branches on the scalar `condition`, and merges what the two sides give.
   Values Choose(llvm::Value* condition, absl::FunctionRef<Values()> usual,
                 absl::FunctionRef<Values()> rare);
+  // Likewise, as a guard that MergeGuards may join to its neighbours.
+  Values Guarded(llvm::Value* condition, llvm::Value* enough, absl::FunctionRef<Values()> usual,
+                 absl::FunctionRef<Values()> rare);
+  const std::vector<Guard>& guards() const { return guards_; }
   void When(llvm::Value* condition, absl::FunctionRef<void()> usual);
   // Runs `body` for each i32 from 0 up to `count`, which is at least 1, by `step`.
   void Count(llvm::Value* count, uint32_t step, absl::FunctionRef<void(llvm::Value*)> body);
   // A scalar loop over the active lanes, upward. `mask` is not empty.
   void ForEachLane(llvm::Value* mask, absl::FunctionRef<void(llvm::Value* lane)> body);
   void ForbidUnrolling(llvm::Instruction* back_edge);
+
+  void Prefetch(llvm::Value* address);
 
   // ---- Stack ----
 
@@ -109,6 +130,7 @@ class WaveBuilder : public llvm::IRBuilder<> {
   Capabilities capabilities_;
   std::vector<llvm::AllocaInst*> temporaries_;
   size_t temporaries_in_use_ = 0;
+  std::vector<Guard> guards_;
 };
 
 // Lets a scalar loop read or write single lanes of a value. Make it before the loop.

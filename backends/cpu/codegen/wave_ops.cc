@@ -1,6 +1,7 @@
 #include "backends/cpu/codegen/wave_ops.h"
 
 #include <numeric>
+#include <utility>
 
 #include "backends/llvm/elementwise.h"
 
@@ -91,16 +92,28 @@ Value* EmitReduce(WaveBuilder& b, Reduction reduction, TypeKind kind, const Lane
 
 Value* EmitPrefix(WaveBuilder& b, Reduction reduction, TypeKind kind, const Lanes& value,
                   Value* mask) {
-  Value* vector = b.Vector(value);
-  Value* identity = Identity(vector->getType(), reduction, kind);
-  const auto shift_up = [&](Value* v, uint32_t by) {
-    return b.CreateShuffleVector(identity, v, Range(b.lanes() - by, b.lanes()));
+  Value* own = b.Vector(value);
+  Value* identity = Identity(own->getType(), reduction, kind);
+  own = b.Blend(mask, own, identity);
+  // `source` gives for each lane the one to take, or a negative number for the identity.
+  const auto move = [&](Value* from, absl::FunctionRef<int(int)> source) {
+    llvm::SmallVector<int, 64> places = Range(0, b.lanes());
+    for (int& lane : places)
+      lane = source(lane) >= 0 ? source(lane) : lane + static_cast<int>(b.lanes());
+    return b.CreateShuffleVector(from, identity, places);
   };
-  vector = shift_up(b.Blend(mask, vector, identity), 1);
-  for (uint32_t by = 1; by < b.lanes(); by *= 2) {
-    vector = llvmgen::EmitBinary(b, ir::OpOf(reduction), kind, shift_up(vector, by), vector);
+  const bool can_subtract = reduction == Reduction::kAdd && ir::IsInteger(kind);
+  Value* sums = can_subtract ? own : move(own, [](int lane) { return lane - 1; });
+  // Shifts are cheap only within 128 bits. Past that, each block's last goes to all of the next.
+  const int block = 128 / static_cast<int>(ir::BitWidth(kind));
+  for (int by = 1; std::cmp_less(by, b.lanes()); by *= 2) {
+    Value* below = move(sums, [&](int lane) {
+      if (by < block) return lane % block >= by ? lane - by : -1;
+      return (lane & by) != 0 ? lane / by * by - 1 : -1;
+    });
+    sums = llvmgen::EmitBinary(b, ir::OpOf(reduction), kind, below, sums);
   }
-  return vector;
+  return can_subtract ? b.CreateSub(sums, own) : sums;
 }
 
 }  // namespace argot::cpu

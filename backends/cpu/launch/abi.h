@@ -11,7 +11,7 @@
 
 #include "argot/cpu.h"
 
-enum { ARGOT_CPU_ABI_VERSION = 2, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
+enum { ARGOT_CPU_ABI_VERSION = 3, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
 
 /* The most groups along each axis. Their product fits the 64 bits that number the groups. */
 enum { ARGOT_CPU_MAX_GROUPS_X = 0x7fffffff, ARGOT_CPU_MAX_GROUPS_YZ = 1 << 16 };
@@ -21,6 +21,7 @@ typedef struct ArgotCpuDispatch {
    * for each element. */
   const ArgotCpuArgument* arguments;
   uint32_t group_count[3];
+  uint32_t streams; /* If not zero, stores may bypass the caches. It changes no result. */
 } ArgotCpuDispatch;
 
 /* Runs the groups from `first` up to `end`, numbered with x fastest. Several threads may run
@@ -33,7 +34,8 @@ struct ArgotCpuKernel {
   uint32_t version; /* ARGOT_CPU_ABI_VERSION. */
   uint32_t lanes;
   uint32_t group_size[3];
-  uint32_t grain;         /* A range with a multiple of this many groups wastes the fewest lanes. */
+  uint32_t grain; /* A range with a multiple of this many groups wastes the fewest lanes. */
+  uint64_t argument_count;
   uint64_t scratch_bytes; /* Aligned to ARGOT_CPU_SCRATCH_ALIGNMENT. */
   uint64_t work;          /* A guess at the instructions that `grain` groups take. */
   ArgotCpuEntry* run;

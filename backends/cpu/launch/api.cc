@@ -58,7 +58,7 @@ extern "C" int argot_cpu_launch(const ArgotCpuKernel* kernel, const ArgotCpuArgu
     return Fail(ARGOT_CPU_INVALID, "a launch has at most 2147483647 x 65536 x 65536 groups");
   }
   return Guard([&] {
-    CurrentLauncher().Run(ChooseVersion(*kernel), {arguments, {groups_x, groups_y, groups_z}});
+    CurrentLauncher().Run(ChooseVersion(*kernel), arguments, {groups_x, groups_y, groups_z});
   });
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <fstream>
 #include <mutex>
 #include <new>
+#include <span>
 #include <tuple>
 
 #include "oneapi/tbb/blocked_range.h"
@@ -22,7 +24,28 @@ constexpr uint64_t kWorkWorthSharing = 50'000;
 // Less than this costs more to hand out than to do.
 constexpr uint64_t kWorkPerTask = 5'000;
 
+// The most that an instruction moves.
+constexpr double kBytesPerInstruction = 64;
+
 std::atomic<bool> is_forked_child = false;
+
+// Zero if it is not known. sysconf would add up caches that no one core can fill.
+double LastCacheBytes() {
+  double kilobytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kilobytes;
+  return kilobytes * 1024;
+}
+
+// Whether what the launch writes would leave the caches before anything could read it there.
+bool OverflowsCaches(const ArgotCpuKernel& kernel, const ArgotCpuArgument* arguments,
+                     uint64_t grains) {
+  static const double cache_bytes = LastCacheBytes();
+  double bytes = 0;
+  for (const ArgotCpuArgument& argument : std::span(arguments, kernel.argument_count))
+    bytes += static_cast<double>(argument.size);
+  const double work = static_cast<double>(grains) * static_cast<double>(kernel.work);
+  return cache_bytes > 0 && std::min(bytes, work * kBytesPerInstruction) > cache_bytes;
+}
 
 // Each thread keeps the largest block that it has needed. Group memory can exceed a worker's stack.
 void* ThreadScratch(uint64_t bytes) {
@@ -59,13 +82,16 @@ Launcher::~Launcher() {
 
 bool Launcher::has_pool() const { return pool_->is_started; }
 
-void Launcher::Run(const ArgotCpuKernel& kernel, const ArgotCpuDispatch& dispatch) {
-  const uint64_t groups =
-      uint64_t{dispatch.group_count[0]} * dispatch.group_count[1] * dispatch.group_count[2];
+void Launcher::Run(const ArgotCpuKernel& kernel, const ArgotCpuArgument* arguments,
+                   std::array<uint32_t, 3> group_count) {
+  const auto [x, y, z] = group_count;
+  const uint64_t groups = uint64_t{x} * y * z;
+  const uint64_t grains = (groups + kernel.grain - 1) / kernel.grain;
+  const ArgotCpuDispatch dispatch = {
+      arguments, {x, y, z}, OverflowsCaches(kernel, arguments, grains) ? 1U : 0U};
   const auto run = [&](uint64_t first, uint64_t end) {
     kernel.run(&dispatch, first, end, ThreadScratch(kernel.scratch_bytes));
   };
-  const uint64_t grains = (groups + kernel.grain - 1) / kernel.grain;
   const uint64_t work = std::max<uint64_t>(kernel.work, 1);
   if (grains <= std::max<uint64_t>(kWorkWorthSharing / work, 1) || threads_ == 1 ||
       is_forked_child) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -20,7 +21,8 @@ class Launcher {
   ~Launcher();
 
   // Returns when every group has run. Several threads may call it at once.
-  void Run(const ArgotCpuKernel& kernel, const ArgotCpuDispatch& dispatch);
+  void Run(const ArgotCpuKernel& kernel, const ArgotCpuArgument* arguments,
+           std::array<uint32_t, 3> group_count);
 
   bool has_pool() const;
 

@@ -38,7 +38,7 @@ struct Recorder {
     runs.assign(size_t{x} * y, 0);
     threads.clear();
     const ArgotCpuArgument argument = {this, sizeof(*this)};
-    launcher.Run(kernel, {&argument, {x, y, 1}});
+    launcher.Run(kernel, &argument, {x, y, 1});
     return is_aligned && std::ranges::all_of(runs, [](int count) { return count == 1; });
   }
   bool RanHere() const { return threads == std::set{std::this_thread::get_id()}; }

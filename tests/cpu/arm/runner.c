@@ -91,7 +91,7 @@ void Start(const uint64_t* stack) {
     buffers[i].data = Allocate(buffers[i].size);
     Transfer(kRead, buffers[i].data, buffers[i].size);
   }
-  const ArgotCpuDispatch dispatch = {buffers, {header[0], header[1], header[2]}};
+  const ArgotCpuDispatch dispatch = {buffers, {header[0], header[1], header[2]}, 0};
   kernel->run(&dispatch, 0, header[0] * header[1] * header[2], Allocate(kernel->scratch_bytes));
 
   Transfer(kWrite, &kernel->features, sizeof(uint64_t));
