@@ -53,7 +53,7 @@ cc_test(
     size = "small",
     srcs = ["method_test.cc"],
     deps = [
-        ":method",
+        ":cost_model", ":method",
         "@googletest//:gtest_main",
     ],
 )
@@ -91,4 +91,11 @@ cc_library(
     srcs = ["mandelbrot_scalar.cc"],
     hdrs = ["mandelbrot_scalar.h"],
     copts = ["-O3"],
+)
+
+cc_library(
+    name = "cost_model",
+    srcs = ["cost_model.cc"],
+    hdrs = ["cost_model.h"],
+    visibility = ["//tools:__subpackages__"],
 )

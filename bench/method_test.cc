@@ -10,6 +10,7 @@
 #include "bench/process.h"
 #include "bench/race.h"
 #include "bench/statistics.h"
+#include "bench/cost_model.h"
 
 namespace argot::bench {
 namespace {
@@ -107,6 +108,15 @@ TEST(Race, ResetsBeforeEachRun) {
     return absl::OkStatus();
   };
   EXPECT_TRUE(Race({&contender, 1}, 3).ok());
+}
+
+TEST(CostModel, FindsWhereTheWideVersionPaysForItsStart) {
+  const LoopModel narrow = {.elements = 8, .first_cycles = 10, .trip_cycles = 4};
+  const LoopModel wide = {.elements = 16, .first_cycles = 20, .trip_cycles = 4};
+  // 40 elements take them 26 and 28 cycles, 41 take 30 and 28, and 49 take 34 and 32.
+  EXPECT_EQ(Crossover(wide, narrow), 41);
+  EXPECT_EQ(Crossover(narrow, narrow), 1);
+  EXPECT_EQ(Crossover(narrow, wide), std::nullopt);
 }
 
 TEST(Race, StopsAtAWrongOutputOrADeath) {

@@ -22,7 +22,8 @@ constexpr std::array kCommands = {
     Command{"compare", "Time two commands, or two builds of a kernel.", Compare},
     Command{"compile-time", "Time argotc beside slangc.", CompileTime},
     Command{"scaling", "Show how compile time grows with a program.", Scaling},
-    Command{"generate", "Write out a compile-time workload.", Generate},
+    Command{"predict", "Model a kernel's hot loop on other processors.", Predict},
+Command{"generate", "Write out a compile-time workload.", Generate},
 };
 
 absl::Status Dispatch(int argc, char** argv) {

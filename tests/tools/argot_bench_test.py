@@ -1,12 +1,13 @@
 """What argot-bench prints and refuses. No test depends on how long anything takes."""
 
 import html.parser
+import os
 import re
 import sys
 import unittest
 import xml.etree.ElementTree
 
-from testing import SAXPY, ToolTest
+from testing import RUNFILES, SAXPY, ToolTest
 
 QUICK = "-sizes 4,8,16 -rounds 1"
 BINDS = "-bind a=2 -bind x=[1,2,3,4] -bind y=[5,5,5,5]"
@@ -179,6 +180,39 @@ class CompareTest(BenchTest):
         self.tool("argot-bench compare k.slang k.slang", 1, "no output to check")
         self.compare("oops", "", 1, "B: it does not compile")
         self.assertNotIn("out", self.files())
+
+
+class PredictTest(ToolTest):
+    def predict(self, body, flags="", *failure):
+        self.write(
+            "k.slang",
+            "RWStructuredBuffer<float> x;\nuniform uint n;\n[numthreads(64, 1, 1)]\n"
+            f"void main(uint i : SV_DispatchThreadID) {{\n{body}\n}}",
+        )
+        mca = RUNFILES / os.environ["MCA"]
+        return self.tool(f"argot-bench predict k.slang -llvm-mca {mca} {flags}", *failure).stdout
+
+    def test_models_each_core_and_says_so(self):
+        output = self.predict("x[i] *= 3;")
+        self.assertIn("Modelled by llvm-mca, not measured", output)
+        table = rows(output)
+        for core in ("neoverse-n1", "neoverse-v1", "neoverse-v2", "znver4", "sapphirerapids"):
+            self.assertEqual(table[core][0], "over invocations")
+            self.assertTrue(0.02 < float(table[core][2]) < 1, output)
+            self.assertRegex(table[core][5], r"never|for large sizes|below \d+ elements")
+
+    def test_counts_the_trips_of_an_unrolled_loop(self):
+        body = "float y = x[i];\nfor (uint k = 0; k < n; ++k) y = y * y + 0.25;\nx[i] = y;"
+        row = rows(self.predict(body, "-core znver4"))["znver4"]
+        self.assertEqual(row[0], "line 6")
+        # Each trip waits 4 cycles for the last one's multiply-add, and has 16 lanes.
+        self.assertAlmostEqual(float(row[2]), 4 / 16, delta=0.01)
+
+    def test_refuses_bad_input(self):
+        self.predict("", "-core pentium", 2, "'pentium' is not one of neoverse-n1")
+        self.predict("x[i] = y;", "", 1, "k.slang:5:8: error")
+        self.predict("x[i] *= 3;", "-llvm-mca ./absent", 1, "can't find './absent'")
+        self.predict("x[i] *= 3;", "-llvm-mca true", 1, "did not print llvm-mca's JSON")
 
 
 if __name__ == "__main__":

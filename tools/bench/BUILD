@@ -11,7 +11,7 @@ cc_library(
         "generate.cc",
         "kernel_build.cc",
         "kernel_build.h",
-        "scaling.cc",
+        "predict.cc", "scaling.cc",
         "sweep.h",
         "sweep_page.cc",
         "sweep_tables.cc",
@@ -21,7 +21,7 @@ cc_library(
     hdrs = ["commands.h"],
     deps = [
         "//backends/api:host",
-        "//bench:method",
+        "//bench:cost_model", "//bench:method", "//tools/cli:compile_flags",
         "//bench:workloads",
         "//compiler",
         "//runtime",

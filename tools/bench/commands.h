@@ -9,6 +9,7 @@ namespace argot::tools {
 absl::Status Compare(int argc, char** argv);
 absl::Status CompileTime(int argc, char** argv);
 absl::Status Generate(int argc, char** argv);
+absl::Status Predict(int argc, char** argv);
 absl::Status Scaling(int argc, char** argv);
 
 }  // namespace argot::tools
