@@ -1,6 +1,9 @@
 #include "backends/llvm/simt/testing/codegen.h"
 
+#include <dlfcn.h>
+
 #include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -156,6 +159,15 @@ TEST(Amdgpu, LinkingLeavesTheSignalHandlersAlone) {
   struct sigaction action = {};
   sigaction(SIGUSR2, nullptr, &action);
   EXPECT_EQ(action.sa_handler, SIG_DFL);
+}
+
+TEST(Amdgpu, HipStaysOutOfAProcessThatCannotUseIt) {
+  if (std::filesystem::exists("/dev/kfd") || std::filesystem::exists("/dev/dxg"))
+    GTEST_SKIP() << "this machine may have an AMD GPU";
+  const absl::Status status = tests::Run(Case("saxpy"), "amdgpu").status();
+  EXPECT_TRUE(absl::IsUnavailable(status));
+  EXPECT_THAT(status.message(), HasSubstr("no /dev/kfd"));
+  EXPECT_EQ(dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_NOLOAD), nullptr);
 }
 
 TEST(Amdgpu, SaysWhatTheArchitectureLacks) {

@@ -1,5 +1,9 @@
 #include "backends/amdgpu/device.h"
 
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <string>
 
 #include "backends/amdgpu/architectures.h"
@@ -54,6 +58,16 @@ class HipGpu final : public simt::Gpu {
   std::string architecture_;
 };
 
+// HIP may bring a shared LLVM whose unique symbols break Mesa's, so it is not loaded in vain.
+void RequireKernelDriver() {
+  const bool is_loaded = std::ranges::any_of(HipApi::kFiles, [](const char* file) {
+    return dlopen(file, RTLD_NOW | RTLD_NOLOAD) != nullptr;
+  });
+  // The second is WSL's.
+  if (is_loaded || access("/dev/kfd", F_OK) == 0 || access("/dev/dxg", F_OK) == 0) return;
+  throw Error(ARGOT_STATUS_UNAVAILABLE, "HIP has no device: AMD's driver has made no /dev/kfd");
+}
+
 }  // namespace
 
 const HipApi& HipApi::Get() {
@@ -64,6 +78,7 @@ const HipApi& HipApi::Get() {
 std::string HipApi::Describe(int result) { return Get().error_text.call(result); }
 
 uint32_t CountDevices() {
+  RequireKernelDriver();
   const HipApi& api = HipApi::Get();
   int count = 0;
   try {
@@ -76,6 +91,7 @@ uint32_t CountDevices() {
 }
 
 std::unique_ptr<backend::Device> OpenDevice(uint32_t index) {
+  CountDevices();  // It says why there is none.
   return simt::MakeDevice(std::make_unique<HipGpu>(static_cast<int>(index)));
 }
 

@@ -28,6 +28,12 @@ TEST_F(DeviceTest, RefusesADispatchWhoseExtentWouldWrap) {
 // Declaring an entry point looks it up, and throws if it isn't there.
 TEST_F(DeviceTest, TheRealRuntimeHasEveryEntryPoint) {
   const amdgpu::HipApi real{.library = {"HIP", {"libamdhip64.so.6"}}};
+  EXPECT_STREQ(real.error_text.call(kInvalidValue), "invalid argument");
+  EXPECT_STREQ(real.error_text.call(kInvalidImage), "device kernel image is invalid");
+  EXPECT_STREQ(real.error_text.call(kInvalidHandle), "invalid resource handle");
+  EXPECT_STREQ(real.error_text.call(kNotFound), "named symbol not found");
+  EXPECT_STREQ(real.error_text.call(kInsufficientDriver),
+               "driver version is insufficient for runtime version");
   EXPECT_STREQ(real.error_text.call(kOutOfMemory), "out of memory");
   EXPECT_STREQ(real.error_text.call(kNoDevice), "no ROCm-capable device is detected");
   EXPECT_STREQ(real.error_text.call(kNoBinaryForGpu),

@@ -21,6 +21,8 @@ static_assert(offsetof(HipProperties, architecture) == 1160 && sizeof(HipPropert
 
 // The part of HIP, from ROCm 6 on, that the plugin calls.
 struct HipApi {
+  static constexpr std::array kFiles = {"libamdhip64.so.7", "libamdhip64.so.6"};
+
   // Loads the runtime on first use.
   static const HipApi& Get();
   static std::string Describe(int result);
@@ -28,8 +30,7 @@ struct HipApi {
   template <typename Signature>
   using Entry = simt::EntryPoint<Signature>;
 
-  simt::DriverLibrary library{"the HIP runtime of ROCm 6 or 7",
-                              {"libamdhip64.so.7", "libamdhip64.so.6"}};
+  simt::DriverLibrary library{"the HIP runtime of ROCm 6 or 7", {kFiles[0], kFiles[1]}};
   Entry<const char*(int result)> error_text{library, "hipGetErrorString"};
   Entry<int(int* count)> device_count{library, "hipGetDeviceCount"};
   Entry<int(HipProperties* properties, int device)> properties{library,
@@ -46,6 +47,11 @@ struct HipApi {
       .find_kernel = {library, "hipModuleGetFunction"},
       .unload_module = {library, "hipModuleUnload"},
       .launch = {library, "hipModuleLaunchKernel"},
+      .events = simt::EventCalls{.create = {library, "hipEventCreateWithFlags"},
+                                 .destroy = {library, "hipEventDestroy"},
+                                 .record = {library, "hipEventRecord"},
+                                 .wait = {library, "hipEventSynchronize"},
+                                 .elapsed = {library, "hipEventElapsedTime"}},
       .end_key = 3,
       .max_extent = std::numeric_limits<uint32_t>::max(),
       .describe = Describe,

@@ -1,4 +1,4 @@
-// A libamdhip64.so.7 for tests, with the signatures that HIP documents.
+// A libamdhip64.so.7 for tests, with the signatures of HIP 6.3's hip_runtime_api.h.
 
 #include <bit>
 #include <cstdio>
@@ -59,6 +59,15 @@ int hipModuleUnload(void* /*module*/) {
 }
 int hipModuleGetFunction(void** kernel, void* /*module*/, const char* name) {
   return gpu.FindKernel(*kernel, name);
+}
+int hipEventCreateWithFlags(void** event, unsigned flags) {
+  return flags != 0 ? 1 : gpu.CreateEvent(*event);
+}
+int hipEventDestroy(void* event) { return gpu.DestroyEvent(event); }
+int hipEventRecord(void* event, void* /*stream*/) { return gpu.RecordEvent(event); }
+int hipEventSynchronize(void* /*event*/) { return gpu.Guard(); }
+int hipEventElapsedTime(float* milliseconds, void* start, void* stop) {
+  return gpu.Elapsed(*milliseconds, start, stop);
 }
 int hipModuleLaunchKernel(void* kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                           unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,

@@ -45,6 +45,12 @@ struct CudaApi {
       .find_kernel = {library, "cuModuleGetFunction"},
       .unload_module = {library, "cuModuleUnload"},
       .launch = {library, "cuLaunchKernel"},
+      // The second version of cuEventElapsedTime came only with CUDA 12.8.
+      .events = simt::EventCalls{.create = {library, "cuEventCreate"},
+                                 .destroy = {library, "cuEventDestroy_v2"},
+                                 .record = {library, "cuEventRecord"},
+                                 .wait = {library, "cuEventSynchronize"},
+                                 .elapsed = {library, "cuEventElapsedTime"}},
       .end_key = 0,
       .max_extent = std::numeric_limits<uint64_t>::max(),
       .describe = Describe,

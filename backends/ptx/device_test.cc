@@ -25,7 +25,8 @@ constexpr bool Alike() {
     return std::is_pointer_v<Theirs> && Alike<std::remove_cv_t<A>, std::remove_cv_t<B>>();
   }
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
-  return sizeof(Ours) == sizeof(Theirs) && !std::is_floating_point_v<Theirs>;
+  return sizeof(Ours) == sizeof(Theirs) &&
+         std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs>;
 }
 
 template <typename R, typename... Ours, typename S, typename... Theirs>
@@ -61,6 +62,16 @@ TEST_F(DeviceTest, DeclarationsMatchTheHeader) {
   EXPECT_DECLARES(common.find_kernel, cuModuleGetFunction);
   EXPECT_DECLARES(common.unload_module, cuModuleUnload);
   EXPECT_DECLARES(common.launch, cuLaunchKernel);
+  EXPECT_DECLARES(common.events->create, cuEventCreate);
+  EXPECT_DECLARES(common.events->destroy, cuEventDestroy);
+  EXPECT_DECLARES(common.events->record, cuEventRecord);
+  EXPECT_DECLARES(common.events->wait, cuEventSynchronize);
+  EXPECT_TRUE(Declares(CudaApi::Get().common.events->elapsed,
+                       std::type_identity<decltype(cuEventElapsedTime)>(), "cuEventElapsedTime"));
+  static_assert(
+      +kInvalidValue == +CUDA_ERROR_INVALID_VALUE && +kInvalidImage == +CUDA_ERROR_INVALID_IMAGE &&
+      +kInvalidCode == +CUDA_ERROR_INVALID_PTX && +kInvalidHandle == +CUDA_ERROR_INVALID_HANDLE &&
+      +kNotFound == +CUDA_ERROR_NOT_FOUND);
   static_assert(+kOutOfMemory == +CUDA_ERROR_OUT_OF_MEMORY &&
                 +kStubLibrary == +CUDA_ERROR_STUB_LIBRARY && +kNoDevice == +CUDA_ERROR_NO_DEVICE &&
                 +kNoBinaryForGpu == +CUDA_ERROR_NO_BINARY_FOR_GPU &&

@@ -99,6 +99,24 @@ CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule /*module*/, const char
   *kernel = static_cast<CUfunction>(handle);
   return Result(result);
 }
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  if (flags != CU_EVENT_DEFAULT) return CUDA_ERROR_INVALID_VALUE;
+  void* handle = nullptr;
+  const int result = gpu.CreateEvent(handle);
+  *event = static_cast<CUevent>(handle);
+  return Result(result);
+}
+CUresult cuEventDestroy(CUevent event) { return Result(gpu.DestroyEvent(event)); }
+CUresult cuEventRecord(CUevent event, CUstream /*stream*/) {
+  return Result(gpu.RecordEvent(event));
+}
+CUresult cuEventSynchronize(CUevent /*event*/) { return Result(gpu.Guard()); }
+#undef cuEventElapsedTime  // Every driver has the first version.
+extern "C" [[gnu::visibility("default")]] decltype(cuEventElapsedTime_v2)
+    cuEventElapsedTime;  // NOLINT(readability-identifier-naming)
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
+  return Result(gpu.Elapsed(*milliseconds, start, stop));
+}
 CUresult cuLaunchKernel(CUfunction kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                         unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** extra) {

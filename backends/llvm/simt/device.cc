@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,39 @@ class GpuMemory final : public backend::Memory {
   bool is_owned_ = false;
 };
 
+// A point in a stream, which the device stamps with its clock.
+class Event {
+ public:
+  explicit Event(Gpu& gpu) : gpu_(gpu), calls_(gpu.calls().events.value()) {
+    const Entered entered(gpu_);
+    Call(gpu_.calls(), calls_.create, &handle_, 0U);
+  }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() {
+    const Entered entered(gpu_);
+    calls_.destroy.call(handle_);
+  }
+
+  void Record(ArgotStream stream) {
+    const Entered entered(gpu_);
+    Call(gpu_.calls(), calls_.record, handle_, stream);
+  }
+
+  double SecondsSince(const Event& start) const {
+    const Entered entered(gpu_);
+    float milliseconds = 0;
+    Call(gpu_.calls(), calls_.wait, handle_);
+    Call(gpu_.calls(), calls_.elapsed, &milliseconds, start.handle_, handle_);
+    return milliseconds / 1e3;
+  }
+
+ private:
+  Gpu& gpu_;
+  const EventCalls& calls_;
+  void* handle_ = nullptr;
+};
+
 Slot SlotFor(const backend::Parameter& parameter) {
   if (parameter.kind == backend::ParameterKind::kUniforms) return Slot::Block(parameter.byte_size);
   return parameter.array_length == 0 ? Slot::Buffer()
@@ -100,9 +134,10 @@ void PackBuffers(const backend::Parameter& parameter, std::span<const ArgotBuffe
 
 class GpuModule final : public backend::Module {
  public:
-  GpuModule(Gpu& gpu, std::span<const std::byte> artifact) : gpu_(gpu), calls_(gpu.calls()) {
+  GpuModule(Gpu& gpu, std::span<const std::byte> artifact)
+      : gpu_(gpu), calls_(gpu.calls()), image_(artifact.begin(), artifact.end()) {
     const Entered entered(gpu_);
-    handle_ = gpu.LoadModule(artifact);
+    handle_ = gpu.LoadModule(image_);
   }
   GpuModule(const GpuModule&) = delete;
   GpuModule& operator=(const GpuModule&) = delete;
@@ -178,6 +213,7 @@ class GpuModule final : public backend::Module {
 
   Gpu& gpu_;
   const CommonCalls& calls_;
+  std::vector<std::byte> image_;  // HIP does not promise to copy it.
   void* handle_ = nullptr;
   std::vector<Kernel> kernels_;
 };
@@ -186,7 +222,12 @@ class GpuDevice final : public backend::Device {
  public:
   explicit GpuDevice(std::unique_ptr<Gpu> gpu) : gpu_(std::move(gpu)) {}
 
-  backend::DeviceInfo Info() const override { return gpu_->Info(); }
+  backend::DeviceInfo Info() const override {
+    backend::DeviceInfo info = gpu_->Info();
+    info.timers = gpu_->calls().events.has_value();
+    info.flat_memory = true;
+    return info;
+  }
 
   std::unique_ptr<backend::Memory> Allocate(uint64_t size) override {
     return GpuMemory::Allocate(*gpu_, size);
@@ -213,8 +254,22 @@ class GpuDevice final : public backend::Device {
     Call(gpu_->calls(), gpu_->calls().synchronize, stream);
   }
 
+  void StartTimer(ArgotStream stream) override {
+    if (!gpu_->calls().events) return Device::StartTimer(stream);
+    if (!start_) start_.emplace(*gpu_);
+    if (!stop_) stop_.emplace(*gpu_);
+    start_->Record(stream);
+  }
+
+  double StopTimer(ArgotStream stream) override {
+    if (!start_ || !stop_) throw Error(ARGOT_STATUS_INVALID, "the timer was not started");
+    stop_->Record(stream);
+    return stop_->SecondsSince(*start_);
+  }
+
  private:
   std::unique_ptr<Gpu> gpu_;
+  std::optional<Event> start_, stop_;
 };
 
 }  // namespace

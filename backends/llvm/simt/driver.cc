@@ -9,6 +9,12 @@ namespace {
 
 ArgotStatus StatusOf(int result) {
   switch (result) {
+    case kInvalidValue:
+    case kInvalidImage:
+    case kInvalidCode:
+    case kInvalidHandle:
+    case kNotFound:
+      return ARGOT_STATUS_INVALID;
     case kOutOfMemory:
       return ARGOT_STATUS_OUT_OF_MEMORY;
     case kStubLibrary:

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,12 +15,17 @@ namespace argot::simt {
 // The results that both number alike.
 enum DriverResult : uint16_t {
   kSuccess = 0,
+  kInvalidValue = 1,
   kOutOfMemory = 2,
   kStubLibrary = 34,
   kInsufficientDriver = 35,
   kNoDevice = 100,
+  kInvalidImage = 200,
   kNoBinaryForGpu = 209,
+  kInvalidCode = 218,
   kUnsupportedPtxVersion = 222,
+  kInvalidHandle = 400,
+  kNotFound = 500,
   kLaunchOutOfResources = 701,
 };
 
@@ -46,6 +52,14 @@ struct EntryPoint {
   Signature* call;
 };
 
+struct EventCalls {
+  EntryPoint<int(void** event, unsigned flags)> create;
+  EntryPoint<int(void* event)> destroy;
+  EntryPoint<int(void* event, ArgotStream stream)> record;
+  EntryPoint<int(void* event)> wait;
+  EntryPoint<int(float* milliseconds, void* start, void* stop)> elapsed;
+};
+
 // Handles are pointers, and a device address is a 64-bit word.
 struct CommonCalls {
   EntryPoint<int(uint64_t* address, size_t size)> allocate;
@@ -59,6 +73,7 @@ struct CommonCalls {
                  unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
                  ArgotStream stream, void** parameters, void** extra)>
       launch;
+  std::optional<EventCalls> events = {};  // A simulation has no clock.
 
   // The keys of a launch's `extra` list.
   static constexpr uintptr_t kArgumentsKey = 1;
@@ -89,6 +104,7 @@ class Gpu {
   // fails it gives false, and so will the call that follows, with the reason.
   virtual bool Enter() = 0;
   virtual void Leave() = 0;
+  // `artifact` outlives the module.
   virtual void* LoadModule(std::span<const std::byte> artifact) = 0;
 };
 

@@ -1,4 +1,4 @@
-load("//third_party:vulkan/testing.bzl", "VULKAN_TEST_ENV")
+load("//third_party:vulkan/testing.bzl", "LAVAPIPE_LIBRARY", "VULKAN_TEST_ENV")
 
 package(default_visibility = ["//backends/spirv:__pkg__"])
 
@@ -12,6 +12,7 @@ cc_library(
         exclude = [
             "device.h",
             "*_test.cc",
+            "faulty_driver.cc",
         ],
     ),
     hdrs = ["device.h"],
@@ -25,11 +26,24 @@ cc_library(
     ],
 )
 
+cc_binary(
+    name = "libfaulty_driver.so",
+    testonly = True,
+    srcs = ["faulty_driver.cc"],
+    linkopts = ["-ldl"],
+    linkshared = True,
+    deps = ["@vulkan//:headers"],
+)
+
 cc_test(
     name = "device_test",
     size = "small",
     srcs = ["device_test.cc"],
-    env = VULKAN_TEST_ENV,
+    data = [":libfaulty_driver.so"],
+    env = VULKAN_TEST_ENV | {
+        "FAULTY_DRIVER": "$(rootpath :libfaulty_driver.so)",
+        "SOUND_DRIVER": LAVAPIPE_LIBRARY,
+    },
     deps = [
         ":vulkan",
         "//backends/api:sdk",

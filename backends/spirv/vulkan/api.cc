@@ -62,7 +62,12 @@ Instance::Instance() {
 
 std::vector<VkPhysicalDevice> Instance::Devices() const {
   uint32_t count = 0;
-  Check(vkEnumeratePhysicalDevices(handle_, &count, nullptr), "find a Vulkan device");
+  // The loader takes drivers with no device among them for a failure to start.
+  const VkResult result = vkEnumeratePhysicalDevices(handle_, &count, nullptr);
+  if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0)) {
+    throw backend::Error(ARGOT_STATUS_UNAVAILABLE, "the Vulkan drivers have no device");
+  }
+  Check(result, "find a Vulkan device");
   std::vector<VkPhysicalDevice> devices(count);
   Check(vkEnumeratePhysicalDevices(handle_, &count, devices.data()), "find a Vulkan device");
   devices.resize(count);
@@ -74,8 +79,7 @@ std::vector<VkPhysicalDevice> Instance::Devices() const {
   std::erase_if(devices, [&](auto d) { return describe(d).apiVersion < VK_API_VERSION_1_2; });
   if (devices.empty()) {
     throw backend::Error(ARGOT_STATUS_UNAVAILABLE,
-                         count == 0 ? "the Vulkan drivers have no device"
-                                    : "no device has Vulkan 1.2, which running kernels needs");
+                         "no device has Vulkan 1.2, which running kernels needs");
   }
   std::ranges::stable_sort(devices, {}, [&](auto d) { return Rank(describe(d).deviceType); });
   return devices;

@@ -26,7 +26,9 @@
   X(vkResetDescriptorPool) X(vkResetFences) X(vkUpdateDescriptorSets) X(vkWaitForFences)    \
   X(vkBindImageMemory) X(vkCmdCopyBufferToImage) X(vkCmdCopyImageToBuffer) X(vkCreateImage)        \
   X(vkCreateImageView) X(vkCreateSampler) X(vkDestroyImage) X(vkDestroyImageView)                  \
-  X(vkDestroySampler) X(vkGetImageMemoryRequirements) X(vkGetPhysicalDeviceImageFormatProperties)
+  X(vkDestroySampler) X(vkGetImageMemoryRequirements) X(vkGetPhysicalDeviceImageFormatProperties)  \
+  X(vkCmdResetQueryPool) X(vkCmdWriteTimestamp) X(vkCreateQueryPool) X(vkDestroyQueryPool)         \
+  X(vkGetQueryPoolResults)
 // clang-format on
 
 namespace argot::spirv::vulkan {

@@ -23,12 +23,17 @@ VkPhysicalDevice Pick(const Instance& instance, uint32_t index) {
                                                      std::to_string(devices.size()));
 }
 
-uint32_t FindComputeFamily(const Instance& instance, VkPhysicalDevice device) {
+std::vector<VkQueueFamilyProperties> Families(const Instance& instance, VkPhysicalDevice device) {
   uint32_t count = 0;
   instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
-  for (uint32_t i = 0; i < count; ++i) {
+  return families;
+}
+
+uint32_t FindComputeFamily(const Instance& instance, VkPhysicalDevice device) {
+  const std::vector<VkQueueFamilyProperties> families = Families(instance, device);
+  for (uint32_t i = 0; i < families.size(); ++i) {
     if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
   }
   throw backend::Error(ARGOT_STATUS_UNAVAILABLE, "the Vulkan device has no compute queue");
@@ -69,6 +74,10 @@ Context::Context(uint32_t index)
   Check(instance_.vkCreateDevice(physical_, &info, nullptr, &device_), "open the Vulkan device");
   cleanups_.Add([this] { instance_.vkDestroyDevice(device_, nullptr); });
   instance_.vkGetDeviceQueue(device_, queue_family_, 0, &queue_);
+}
+
+uint32_t Context::timestamp_bits() const {
+  return Families(instance_, physical_)[queue_family_].timestampValidBits;
 }
 
 Context::Allocation Context::Allocate(const VkMemoryRequirements& needs, MemoryUse use,

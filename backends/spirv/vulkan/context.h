@@ -27,6 +27,8 @@ class Context {
   VkDevice device() const { return device_; }
   VkQueue queue() const { return queue_; }
   uint32_t queue_family() const { return queue_family_; }
+  // Zero if the queue has no clock.
+  uint32_t timestamp_bits() const;
   const DeviceFeatures& features() const { return features_; }
   VkPhysicalDevice physical() const { return physical_; }
 

@@ -9,6 +9,7 @@
 #include "backends/spirv/vulkan/program.h"
 #include "backends/spirv/vulkan/queue.h"
 #include "backends/spirv/vulkan/texture.h"
+#include "backends/spirv/vulkan/timer.h"
 
 namespace argot::spirv::vulkan {
 namespace {
@@ -33,6 +34,7 @@ class Device final : public backend::Device {
                          {kPushLimitSetting, std::to_string(limits.maxPushConstantsSize)},
                          {kGroupLimitSetting, std::to_string(limits.maxComputeSharedMemorySize)}},
             .textures = true,
+            .timers = context_.timestamp_bits() != 0,
             .max_group_count = std::to_array(limits.maxComputeWorkGroupCount),
             .max_group_size = std::to_array(limits.maxComputeWorkGroupSize),
             .max_group_invocations = limits.maxComputeWorkGroupInvocations,
@@ -65,9 +67,22 @@ class Device final : public backend::Device {
     queue_.Finish();
   }
 
+  void StartTimer(ArgotStream stream) override {
+    CheckStream(stream);
+    if (!timer_) timer_.emplace(context_);
+    timer_->Start(queue_);
+  }
+
+  double StopTimer(ArgotStream stream) override {
+    CheckStream(stream);
+    if (!timer_) throw backend::Error(ARGOT_STATUS_INVALID, "the timer was not started");
+    return timer_->Stop(queue_);
+  }
+
  private:
   Context context_;
   Samplers samplers_;
+  std::optional<Timer> timer_;
   Queue queue_;
   bool stages_ = false;
 };

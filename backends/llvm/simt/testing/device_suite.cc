@@ -50,6 +50,7 @@ DeviceTest::DeviceTest() : mock_(LoadMock() = {}) {}
 void DeviceTest::TearDown() {
   EXPECT_EQ(mock_.current, 0) << "the thread's device was not restored";
   EXPECT_TRUE(mock_.allocations.empty());
+  EXPECT_TRUE(mock_.events.empty());
   EXPECT_EQ(mock_.modules, 0);
   EXPECT_EQ(mock_.contexts, 0);
 }
@@ -172,9 +173,23 @@ TEST_F(DeviceTest, ReportsExhaustion) {
 TEST_F(DeviceTest, ReportsAModuleThatDoesNotLoad) {
   const auto device = OpenDevice(1);
   ExpectError(ARGOT_STATUS_INVALID, "not 'llvm'", [&] { device->Load(host_, "llvm", {}, {}); });
-  ExpectError(ARGOT_STATUS_DEVICE_FAULT, "absent", [&] { Load(*device, {.name = "absent"}); });
+  ExpectError(ARGOT_STATUS_INVALID, "absent", [&] { Load(*device, {.name = "absent"}); });
   mock_.load_result = kNoBinaryForGpu;
   ExpectError(ARGOT_STATUS_UNSUPPORTED, "ModuleLoadData", [&] { Load(*device, {.name = "main"}); });
+}
+
+TEST_F(DeviceTest, TimesTheLaunchesSinceTheLastStart) {
+  const auto device = OpenDevice(1);
+  const auto module = Load(*device, {.name = "main"});
+  EXPECT_TRUE(device->Info().timers);
+  ExpectError(ARGOT_STATUS_INVALID, "not started", [&] { device->StopTimer(0); });
+  for (int i = 0; i < 2; ++i) {
+    device->StartTimer(0);
+    for (int j = 0; j < 3; ++j) Launch(*module, {1, 1, 1});
+  }
+  EXPECT_DOUBLE_EQ(device->StopTimer(0), 0.006);
+  mock_.fault = 700;
+  ExpectError(ARGOT_STATUS_DEVICE_FAULT, "illegal memory access", [&] { device->StopTimer(0); });
 }
 
 TEST_F(DeviceTest, AFaultShowsWhenTheStreamIsWaitedFor) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,25 @@ struct MockGpu {
     return launch_result != 0 ? launch_result : Guard();
   }
 
+  // An event holds the time of its recording. Each launch takes two milliseconds.
+  int CreateEvent(void*& event) {
+    event = *events.insert(new float(0)).first;
+    return Guard();
+  }
+  int DestroyEvent(void* event) {
+    if (events.erase(static_cast<float*>(event)) != 1) return kInvalidValue;
+    delete static_cast<float*>(event);
+    return 0;
+  }
+  int RecordEvent(void* event) const {
+    *static_cast<float*>(event) = 2 * static_cast<float>(launches.size());
+    return Guard();
+  }
+  int Elapsed(float& milliseconds, void* start, void* stop) const {
+    milliseconds = *static_cast<float*>(stop) - *static_cast<float*>(start);
+    return Guard();
+  }
+
   // What a test sets.
   int start_result = 0;
   int device_count = 2;
@@ -87,6 +107,7 @@ struct MockGpu {
   std::string image;
   std::map<uint64_t, std::vector<std::byte>> allocations;
   std::map<std::string, std::string> kernels;
+  std::set<float*> events;
   std::vector<Launch> launches;
 };
 
