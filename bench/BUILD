@@ -63,6 +63,11 @@ alias(
     actual = "//bench/cpu:run",
 )
 
+alias(
+    name = "gpu",
+    actual = "//bench/gpu:run",
+)
+
 cc_binary(
     name = "mandelbrot",
     srcs = ["mandelbrot.cc"],

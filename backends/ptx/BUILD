@@ -36,6 +36,7 @@ cc_library(
         "cuda_api.h",
         "device.h",
     ],
+    visibility = ["//bench/gpu:__pkg__"],
     deps = [
         "//backends/api:sdk",
         "//backends/llvm/simt:device",
@@ -49,6 +50,7 @@ cc_binary(
     srcs = ["mock_cuda.cc"],
     linkopts = ["-Wl,-soname,libcuda.so.1"],
     linkshared = True,
+    visibility = ["//bench/gpu:__pkg__"],
     deps = [
         "//backends/llvm/simt/testing:mock_gpu",
         "@cuda//:headers",

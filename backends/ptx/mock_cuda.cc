@@ -120,7 +120,8 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
 CUresult cuLaunchKernel(CUfunction kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                         unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** extra) {
-  if (shared_bytes != 0 || parameters != nullptr) return CUDA_ERROR_INVALID_VALUE;
+  if (shared_bytes != 0 || (parameters != nullptr && extra != nullptr))
+    return CUDA_ERROR_INVALID_VALUE;
   return Result(gpu.Record(
       kernel,
       {"",

@@ -48,6 +48,7 @@ cc_library(
         "report.h",
         "runners.h",
     ],
+    visibility = ["//bench/gpu:__pkg__"],
     deps = [
         "//backends/api:host", "//backends/cpu:pages",
         "//bench:method",

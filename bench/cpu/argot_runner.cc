@@ -13,26 +13,30 @@
 namespace argot::bench::cpu {
 namespace {
 
-absl::StatusOr<compiler::Program> Compile(backend::Loader& loader, const Case& which,
-                                          compiler::Target target, const ArgotSetup& setup) {
+backend::Loader& Plugins() {
+  static backend::Loader loader;
+  return loader;
+}
+
+}  // namespace
+
+absl::StatusOr<compiler::Program> CompileCase(const Case& which, compiler::Target target,
+                                              const ArgotSetup& setup) {
   if (!setup.lanes.empty()) target.settings.emplace_back("lanes", setup.lanes);
   PhaseTimer timer;
-  compiler::Compilation compilation(loader, {.unchecked = setup.unchecked}, timer);
+  compiler::Compilation compilation(Plugins(), {.unchecked = setup.unchecked}, timer);
   if (compilation.CheckFile(absl::StrCat("bench/cpu/kernels/", which.name, ".slang"))) {
     if (auto program = std::move(compilation.Build({&target, 1})[0])) return *std::move(program);
   }
   return absl::InternalError(Render(compilation.diagnostics(), compilation.sources()));
 }
 
-}  // namespace
-
 absl::StatusOr<Runner> WithArgot(const Case& which, const Problem& problem,
                                  const ArgotSetup& setup) {
-  static backend::Loader loader;
-  ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader.Load(setup.target));
+  ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, Plugins().Load(setup.target));
   ARGOT_ASSIGN_OR_RETURN(const auto device,
                          runtime::Device::Open(*plugin, {.threads = setup.threads}));
-  ARGOT_ASSIGN_OR_RETURN(const auto program, Compile(loader, which, device->target(), setup));
+  ARGOT_ASSIGN_OR_RETURN(const auto program, CompileCase(which, device->target(), setup));
 
   std::vector<std::shared_ptr<runtime::Buffer>> buffers;
   for (const Problem::Buffer& buffer : problem.buffers) {
@@ -57,14 +61,16 @@ absl::StatusOr<Runner> WithArgot(const Case& which, const Problem& problem,
     for (size_t i = 0; i < kernels.size(); ++i) {
       ARGOT_RETURN_IF_ERROR(kernels[i]->Launch(problem.steps[i].groups));
     }
-    return device->Synchronize();
+    return setup.waits ? device->Synchronize() : absl::OkStatus();
   };
   const auto result = [last = buffers.back()]() -> absl::StatusOr<Words> {
     Words words(last->size() / sizeof(uint32_t));
     ARGOT_RETURN_IF_ERROR(last->Read(0, std::as_writable_bytes(std::span(words))));
     return words;
   };
-  return Runner{run, result, std::string(device->name())};
+  Runner runner = {run, result, std::string(device->name())};
+  if (!setup.waits) runner.finish = [=] { return device->Synchronize(); };
+  return runner;
 }
 
 absl::StatusOr<Runner> WithLavapipe(const Case& which, const Problem& problem, uint32_t threads,

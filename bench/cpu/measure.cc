@@ -26,17 +26,22 @@ struct Outcome {
   int repeats;
 };
 
+absl::Status Repeat(const Runner& runner, int times) {
+  for (int i = 0; i < times; ++i) ARGOT_RETURN_IF_ERROR(runner.run());
+  return runner.finish ? runner.finish() : absl::OkStatus();
+}
+
 absl::StatusOr<Runner> Prepare(const Problem& problem, const Entrant& entrant, Outcome& outcome) {
   const Clock::time_point start = Clock::now();
   ARGOT_ASSIGN_OR_RETURN(Runner runner, entrant.make());
-  ARGOT_RETURN_IF_ERROR(runner.run());
+  ARGOT_RETURN_IF_ERROR(Repeat(runner, 1));
   outcome.first_seconds = std::chrono::duration<double>(Clock::now() - start).count();
   if (runner.result) {
     ARGOT_ASSIGN_OR_RETURN(const Words result, runner.result());
     ARGOT_RETURN_IF_ERROR(problem.Check(result));
   }
   for (const auto end = Clock::now() + kSample; Clock::now() < end; ++outcome.repeats) {
-    ARGOT_RETURN_IF_ERROR(runner.run());
+    ARGOT_RETURN_IF_ERROR(Repeat(runner, 1));
   }
   return runner;
 }
@@ -47,9 +52,8 @@ Contender::Work WorkOf(const Problem& problem, const Entrant& entrant, Outcome& 
   outcome.code = runner.status().code();
   (runner.ok() ? runner->version : runner.status().message())
       .copy(outcome.text.data(), outcome.text.size() - 1);
-  return [runner, repeats = runner.ok() ? outcome.repeats : 0]() -> absl::Status {
-    for (int i = 0; i < repeats; ++i) ARGOT_RETURN_IF_ERROR(runner->run());
-    return absl::OkStatus();
+  return [runner, repeats = outcome.repeats] {
+    return runner.ok() ? Repeat(*runner, repeats) : absl::OkStatus();
   };
 }
 

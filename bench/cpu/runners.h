@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "bench/cpu/cases.h"
+#include "compiler/program.h"
 
 namespace argot::bench::cpu {
 
@@ -15,6 +16,8 @@ struct Runner {
   // The last buffer. Null for a floor, which has no result.
   std::function<absl::StatusOr<Words>()> result = {};
   std::string version = {};
+  // If set, `run` only starts the work, and this waits for all that has been started.
+  std::function<absl::Status()> finish = {};
 };
 
 struct ArgotSetup {
@@ -22,7 +25,11 @@ struct ArgotSetup {
   uint32_t threads = 0;
   bool unchecked = false;
   std::string lanes = {};  // For the plugin's option of that name.
+  bool waits = true;       // After each run, or else only in Runner::finish.
 };
+
+absl::StatusOr<compiler::Program> CompileCase(const Case& which, compiler::Target target,
+                                              const ArgotSetup& setup);
 
 // Those that lack a library, a driver or a device fail with kUnavailable.
 absl::StatusOr<Runner> WithArgot(const Case& which, const Problem& problem,

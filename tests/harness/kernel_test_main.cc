@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -98,6 +99,17 @@ class KernelTest : public testing::Test {
   Settings settings_;
 };
 
+absl::StatusOr<uint32_t> AskWaveSize(std::string_view target) {
+  const KernelCase probe = {.path = "wave_size.slang",
+                            .source = R"(RWStructuredBuffer<uint> lanes;
+                                [numthreads(128, 1, 1)] void main() { lanes[0] = WaveActiveSum(1); })",
+                            .binds = {{"lanes", "zeros:1"}}};
+  ARGOT_ASSIGN_OR_RETURN(const Buffers buffers, Run(probe, target));
+  uint32_t lanes = 0;
+  std::memcpy(&lanes, buffers.at("lanes").bytes.data(), sizeof(lanes));
+  return lanes;
+}
+
 // Flags apply to the files that follow them.
 absl::Status Register(std::span<char*> arguments) {
   Settings settings;
@@ -111,6 +123,8 @@ absl::Status Register(std::span<char*> arguments) {
       if (!absl::SimpleAtoi(argument, &settings.wave_size)) {
         return absl::InvalidArgumentError("bad --wave-size");
       }
+    } else if (argument == "--ask-wave-size") {
+      ARGOT_ASSIGN_OR_RETURN(settings.device_wave_size, AskWaveSize(settings.target.name));
     } else if (absl::ConsumePrefix(&argument, "--device-wave-size=")) {
       if (!absl::SimpleAtoi(argument, &settings.device_wave_size)) {
         return absl::InvalidArgumentError("bad --device-wave-size");

@@ -7,6 +7,12 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
+filegroup(
+    name = "kernels",
+    srcs = glob(["*.slang"]),
+    visibility = ["//tests:__subpackages__"],
+)
+
 [kernel_test(
     name = target + "_test",
     srcs = glob(["*.slang"]),

@@ -51,24 +51,41 @@ bool IsOpen(const llvm::Loop& loop) {
   return loop.isInnermost() && llvm::hasUnrollTransformation(&loop) == llvm::TM_Unspecified;
 }
 
+bool FitsUnrolled(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  const uint64_t trips = evolution.getSmallConstantTripCount(&loop);
+  return trips != 0 && trips * Size(loop) <= kFullBudget;
+}
+
+// One index that stays unknown keeps a local array in memory.
+bool MayBecomeRegisters(llvm::Value& pointer, llvm::ScalarEvolution& evolution) {
+  return std::ranges::all_of(pointer.users(), [&](llvm::User* user) {
+    auto* part = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+    if (part == nullptr) return true;
+    if (!part->hasAllConstantIndices()) {
+      const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(part));
+      if (walk == nullptr || !FitsUnrolled(*walk->getLoop(), evolution)) return false;
+    }
+    return MayBecomeRegisters(*part, evolution);
+  });
+}
+
 bool WalksNearMemory(llvm::Instruction& access, const llvm::Loop& loop,
                      llvm::ScalarEvolution& evolution) {
   llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
   if (pointer == nullptr) return false;
-  const bool is_local = llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
-  const bool is_shared = pointer->getType()->getPointerAddressSpace() == kSharedSpace;
-  // A load under a condition merges with no other.
-  if (!is_local && !(is_shared && access.getParent() == loop.getHeader())) return false;
   const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(pointer));
-  return walk != nullptr && walk->getLoop() == &loop;
+  if (walk == nullptr || walk->getLoop() != &loop) return false;
+  if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer)))
+    return MayBecomeRegisters(*local, evolution);
+  // A load under a condition merges with no other.
+  return pointer->getType()->getPointerAddressSpace() == kSharedSpace &&
+         access.getParent() == loop.getHeader();
 }
 
 }  // namespace
 
 void ChooseFullUnrolling(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
-  if (!IsOpen(loop)) return;
-  const uint64_t trips = evolution.getSmallConstantTripCount(&loop);
-  if (trips == 0 || trips * Size(loop) > kFullBudget) return;
+  if (!IsOpen(loop) || !FitsUnrolled(loop, evolution)) return;
   for (llvm::BasicBlock* block : loop.blocks()) {
     for (llvm::Instruction& instruction : *block) {
       if (!WalksNearMemory(instruction, loop, evolution)) continue;

@@ -22,6 +22,10 @@ cc_library(
 cc_library(
     name = "mock_gpu",
     hdrs = ["mock_gpu.h"],
+    visibility = [
+        "//backends:__subpackages__",
+        "//bench/gpu:__pkg__",
+    ],
 )
 
 cc_library(

@@ -25,8 +25,7 @@ struct MockGpu {
     std::vector<std::byte> arguments;
   };
 
-  // Work must reach the second device, which is the one that the tests open.
-  int Guard() const { return current != 1 ? kWrongContext : fault; }
+  int Guard() const { return current != expected_device ? kWrongContext : fault; }
 
   int Allocate(uint64_t& address, size_t size) {
     if (size > capacity) return 2;
@@ -37,7 +36,7 @@ struct MockGpu {
   }
 
   int Free(uint64_t address) {
-    return current == 1 && allocations.erase(address) == 1 ? 0 : kInvalidValue;
+    return current == expected_device && allocations.erase(address) == 1 ? 0 : kInvalidValue;
   }
 
   int Copy(void* to, const void* from, size_t size) const {
@@ -90,6 +89,7 @@ struct MockGpu {
   }
 
   // What a test sets.
+  int expected_device = 1;  // Which work must reach.
   int start_result = 0;
   int device_count = 2;
   int driver_version = 13000;
