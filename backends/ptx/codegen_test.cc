@@ -136,6 +136,18 @@ TEST(Ptx, ASquareRootStaysBehindItsBranch) {
   EXPECT_THAT(Ptx(test), ::testing::ContainsRegex("bra[^;]*;[^;]*sqrt.rn"));
 }
 
+TEST(Ptx, AProductThatIsNeededAnywayIsNotFused) {
+  tests::KernelCase test = FromSlang(R"(RWStructuredBuffer<float> x;
+    [numthreads(1, 1, 1)] void main() {
+      float product = x[0] * x[1];
+      x[2] = product;
+      x[3] = product + x[4];
+      x[5] = x[6] * x[7] + x[8];
+    })");
+  test.options = {.unchecked = true};
+  EXPECT_EQ(Count(Ptx(test), "fma.rn"), 1);
+}
+
 TEST(Ptx, LinesReachTheCubin) {
   const std::filesystem::path ptxas = std::filesystem::absolute(std::getenv("PTXAS"));
   tests::KernelCase test = FromSlang(R"(RWStructuredBuffer<float> x;

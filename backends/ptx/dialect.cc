@@ -4,9 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "backends/llvm/optimize.h"
 #include "backends/ptx/libdevice.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/OptBisect.h"
 
 namespace argot::ptx {
 namespace {
@@ -14,10 +16,21 @@ namespace {
 using llvm::Value;
 using namespace llvm::Intrinsic;  // NOLINT(google-build-using-namespace): this file is their table.
 
+// LLVM gives each address in a loop a counter of its own. ptxas reduces strength too, and it knows
+// how many registers are left.
+class NoStrengthReduction final : public llvm::OptPassGate {
+ public:
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) const override {
+    return pass != "Loop Strength Reduction";
+  }
+};
+
 class Nvptx final : public simt::Dialect {
  public:
   explicit Nvptx(const Architecture& architecture)
       : has_redux_(architecture.capability >= 80),
+        has_float_pairs_(architecture.capability >= 100),
         traits_{
             .machine = {"nvptx64-nvidia-cuda", architecture.name(),
                         absl::StrCat("+ptx", architecture.ptx_version)},
@@ -49,6 +62,14 @@ class Nvptx final : public simt::Dialect {
     // Without this, taking its address would copy it for each thread.
     argument.addAttr(llvm::Attribute::get(context, "nvvm.grid_constant"));
     argument.addAttr(llvm::Attribute::ReadOnly);
+  }
+
+  void PrepareForCodegen(llvmgen::Unit& unit) const override {
+    static NoStrengthReduction gate;
+    unit.context().setOptPassGate(gate);
+    // Arithmetic on pairs of floats ties up aligned pairs of registers, with a float3's spare half.
+    if (has_float_pairs_)
+      llvmgen::Optimize(unit, {.pipeline = "function(scalarizer<min-bits=32>)"});
   }
 
   Value* LocalId(Builder& b, uint32_t axis) const override {
@@ -131,6 +152,7 @@ class Nvptx final : public simt::Dialect {
   }
 
   bool has_redux_;
+  bool has_float_pairs_;
   simt::Traits traits_;
 };
 

@@ -22,6 +22,7 @@ absl::StatusOr<Kernels> Ours(const cpu::Case& which, const std::string& architec
 }
 
 std::string Beside(uint32_t ours, uint32_t theirs) {
+  if (theirs == 0) return absl::StrCat(ours, " / 0");
   return absl::StrFormat("%d / %d = %.2f", ours, theirs, 1.0 * ours / theirs);
 }
 
@@ -34,21 +35,22 @@ absl::StatusOr<std::string> CodeTable(std::span<const cpu::Case> cases,
     ARGOT_ASSIGN_OR_RETURN(theirs, Assemble(twins, architecture));
   }
   std::string text = absl::StrCat(
-      "SASS for ", architecture, ": Argot's with -unchecked / nvcc's. Counted, not run.\n\n",
-      "| kernel | instructions | registers | spilled bytes | checked: instructions, registers |\n",
-      "|---|---:|---:|---:|---:|\n");
+      "SASS for ", architecture, ": Argot's with -unchecked / nvcc's. The last column has ",
+      "Argot's instructions and registers with bounds checks. Counted, not run.\n\n",
+      "| kernel | instructions | registers | spilled bytes | stack bytes | checked |\n",
+      "|---|---:|---:|---:|---:|---:|\n");
   for (const cpu::Case& which : cases) {
     ARGOT_ASSIGN_OR_RETURN(const Kernels unchecked, Ours(which, architecture, true));
     ARGOT_ASSIGN_OR_RETURN(const Kernels checked, Ours(which, architecture, false));
     for (const auto& [name, ours] : unchecked) {
-      if (const auto twin = theirs.find(name); twin != theirs.end()) {
-        absl::StrAppendFormat(&text, "| %s | %s | %s | %d / %d ", name,
-                              Beside(ours.instructions, twin->second.instructions),
-                              Beside(ours.registers, twin->second.registers), ours.spilled_bytes,
-                              twin->second.spilled_bytes);
-      } else {
-        absl::StrAppendFormat(&text, "| %s | %d / missing | %d / missing | %d / missing ", name,
-                              ours.instructions, ours.registers, ours.spilled_bytes);
+      const auto twin = theirs.find(name);
+      absl::StrAppend(&text, "| ", name, " ");
+      for (const auto field : {&MachineCode::instructions, &MachineCode::registers,
+                               &MachineCode::spilled_bytes, &MachineCode::stack_bytes}) {
+        absl::StrAppend(&text, "| ",
+                        twin == theirs.end() ? absl::StrCat(ours.*field, " / missing")
+                                             : Beside(ours.*field, twin->second.*field),
+                        " ");
       }
       absl::StrAppendFormat(&text, "| %d, %d |\n", checked.at(name).instructions,
                             checked.at(name).registers);

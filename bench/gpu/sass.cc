@@ -24,7 +24,7 @@ absl::StatusOr<std::map<std::string, MachineCode>> Assemble(std::string_view ptx
 
   const std::regex start(R"((?:Compiling entry function '|\.section\s+\.text\.)(\w+))");
   const std::regex registers(R"(Used (\d+) registers)");
-  const std::regex spills(R"((\d+) bytes spill stores)");
+  const std::regex spills(R"((\d+) bytes stack frame, (\d+) bytes spill stores)");
   const std::regex instruction(R"(^\s+/\*[0-9a-f]+\*/\s+(?!NOP)\S)");
   std::map<std::string, MachineCode> kernels;
   std::string name;
@@ -41,7 +41,8 @@ absl::StatusOr<std::map<std::string, MachineCode>> Assemble(std::string_view ptx
       } else if (has(registers)) {
         kernels[name].registers = std::stoul(match[1]);
       } else if (has(spills)) {
-        kernels[name].spilled_bytes += std::stoul(match[1]);
+        kernels[name].stack_bytes += std::stoul(match[1]);
+        kernels[name].spilled_bytes += std::stoul(match[2]);
       }
     }
   }

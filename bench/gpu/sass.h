@@ -13,6 +13,7 @@ struct MachineCode {
   uint32_t instructions = 0;  // With its subroutines, and without the padding.
   uint32_t registers = 0;
   uint32_t spilled_bytes = 0;
+  uint32_t stack_bytes = 0;  // Those, and the arrays that stay in memory.
 };
 
 // Assembles PTX with the ptxas and nvdisasm on PATH, and describes each kernel by its name.

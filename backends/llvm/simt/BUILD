@@ -57,6 +57,8 @@ cc_library(
         "operations.h",
         "regions.cc",
         "regions.h",
+        "steering.cc",
+        "steering.h",
         "target.cc",
         "unrolling.cc",
         "unrolling.h",

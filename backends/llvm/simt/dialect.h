@@ -62,6 +62,8 @@ class Dialect {
   virtual void PassByValue(llvm::Argument& argument, llvm::Type* block) const = 0;
   // Runs once the maths library, if the module needs it, has been linked in.
   virtual void FinishModule(llvm::Module& /*module*/, uint32_t /*wave_size*/) const {}
+  // Runs once the module has been optimized.
+  virtual void PrepareForCodegen(llvmgen::Unit& /*unit*/) const {}
 
   virtual llvm::Value* LocalId(Builder& b, uint32_t axis) const = 0;
   virtual llvm::Value* GroupId(Builder& b, uint32_t axis) const = 0;

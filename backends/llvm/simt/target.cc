@@ -7,6 +7,7 @@
 #include "backends/llvm/optimize.h"
 #include "backends/llvm/simt/limits.h"
 #include "backends/llvm/simt/lower.h"
+#include "backends/llvm/simt/steering.h"
 #include "backends/llvm/simt/unrolling.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -39,15 +40,6 @@ void LinkLibrary(llvm::Module& module, std::string_view bitcode) {
   const bool failed = llvm::Linker::linkModules(module, std::move(*library),
                                                 llvm::Linker::LinkOnlyNeeded, internalize);
   ARGOT_CHECK(!failed, "the maths library does not link");
-}
-
-// A correctly rounded square root is a subroutine, and a slower one for the very operands that a
-// kernel branches around. LLVM prices it as one instruction, and would remove the branch.
-void KeepSquareRootsBehindBranches(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    if (function.getIntrinsicID() == llvm::Intrinsic::sqrt)
-      function.removeFnAttr(llvm::Attribute::Speculatable);
-  }
 }
 
 }  // namespace
@@ -99,6 +91,8 @@ std::string Target::Generate(backend::Host& host, const ir::Module& module,
                              .unroll_loops = options_.optimization >= 2,
                              .before_full_unrolling = ChooseFullUnrolling,
                              .before_partial_unrolling = ChoosePartialUnrolling});
+    dialect_->PrepareForCodegen(unit);
+    FuseOnlyProductsThatVanish(unit.module());
   }
   if (host.wants_listings()) host.AddListing("", "llvm", unit.Print());
   if (format() == kLlvmFormat) return unit.Print();

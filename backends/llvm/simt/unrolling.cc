@@ -21,7 +21,8 @@ constexpr uint64_t kPartialBudget = 192;
 constexpr uint64_t kBudgetWithEarlyExits = 64;
 // A loop of unknown length also needs a second loop for what is left over.
 constexpr uint64_t kMostCopiesIfUnknown = 4;
-constexpr uint64_t kMostCopies = 16;
+// Each holds a register until it is used.
+constexpr uint64_t kMostWordsInFlight = 16;
 
 uint64_t Size(const llvm::Instruction& instruction) {
   constexpr uint64_t kExpanded = 8;
@@ -45,6 +46,16 @@ uint64_t Size(const llvm::Loop& loop) {
     for (const llvm::Instruction& instruction : *block) size += Size(instruction);
   }
   return std::max<uint64_t>(size, 1);
+}
+
+uint64_t LoadedWords(const llvm::Loop& loop) {
+  uint64_t words = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) {
+      if (llvm::isa<llvm::LoadInst>(instruction)) words += Size(instruction);
+    }
+  }
+  return std::max<uint64_t>(words, 1);
 }
 
 bool IsOpen(const llvm::Loop& loop) {
@@ -98,7 +109,8 @@ void ChooseFullUnrolling(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
 void ChoosePartialUnrolling(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   if (!IsOpen(loop)) return;
   const uint64_t trips = evolution.getSmallConstantTripCount(&loop);
-  const uint64_t most = trips != 0 ? kMostCopies : kMostCopiesIfUnknown;
+  uint64_t most = kMostWordsInFlight / LoadedWords(loop);
+  if (trips == 0) most = std::min(most, kMostCopiesIfUnknown);
   const bool exits_early =
       loop.getExitingBlock() == nullptr ||
       llvm::isa<llvm::SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop));
