@@ -192,7 +192,16 @@ TEST(Amdgpu, SaysWhatTheArchitectureLacks) {
                                     store %p, %x
                                   })"),
                       {"amdgpu"}),
-              ContainsRegex("k.ir:4:.*this variable takes 160000 bytes"));
+              ContainsRegex("k.ir:4:.*needs 160000 bytes of local variables"));
+  EXPECT_THAT(Refusal(FromSlang(R"(RWStructuredBuffer<uint> x;
+      [noinline] uint f(uint i) { uint a[20000]; a[x[0]] = i; return a[x[1]]; }
+      [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) {
+        uint b[20000];
+        b[x[2]] = f(i);
+        x[i] = b[x[3]];
+      })"),
+                      {"amdgpu"}),
+              ContainsRegex("k.slang:5:.*'main' needs 160000 bytes of local variables"));
   EXPECT_THAT(Refusal(Case("saxpy"), {"amdgpu", "gfx803"}),
               HasSubstr("unknown architecture 'gfx803'; there are gfx942"));
 }

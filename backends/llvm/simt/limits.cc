@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "backends/llvm/simt/arguments.h"
@@ -29,8 +30,8 @@ void CheckGroupSize(backend::Host& host, const ir::EntryPoint& entry, SourceLoc 
                                           traits.max_group_invocations));
 }
 
-void CheckMemory(backend::Host& host, const ir::Module& module, const ir::EntryPoint& entry,
-                 const Traits& traits) {
+void CheckGroupMemory(backend::Host& host, const ir::Module& module, const ir::EntryPoint& entry,
+                      const Traits& traits) {
   const std::vector<ir::FunctionId> functions = ir::CalleesFirst(module, {&entry.function, 1});
   uint64_t total = 0;
   uint64_t largest = 0;
@@ -50,16 +51,31 @@ void CheckMemory(backend::Host& host, const ir::Module& module, const ir::EntryP
         absl::Substitute("'$0' uses $1 bytes of groupshared memory, but $2 allows $3", entry.name,
                          total, traits.machine.processor, traits.max_group_bytes));
   }
-  for (const ir::FunctionId id : functions) {
+}
+
+// Counts each function's variables and those of its deepest call, which is the least that it needs.
+void CheckLocalMemory(backend::Host& host, const ir::Module& module, const ir::EntryPoint& entry,
+                      const Traits& traits) {
+  absl::flat_hash_map<ir::FunctionId, uint64_t> needs;
+  for (const ir::FunctionId id : ir::CalleesFirst(module, {&entry.function, 1})) {
     const ir::Function& function = module[id];
+    uint64_t own = 0, called = 0;
+    ir::InstId culprit;
     ir::Walk(function, [&](ir::InstId inst) {
-      if (function[inst].op != ir::Op::kVar) return;
-      const uint64_t size = module.types[module.types[function[inst].type].element].size;
-      if (size <= traits.max_invocation_bytes) return;
-      host.AddError(function[inst].loc.raw,
-                    absl::Substitute("this variable takes $0 bytes, but $1 allows an invocation $2",
-                                     size, traits.machine.processor, traits.max_invocation_bytes));
+      if (function[inst].op == ir::Op::kVar)
+        own += module.types[module.types[function[inst].type].element].size;
+      if (function[inst].op == ir::Op::kCall)
+        called = std::max(called, needs[function[inst].callee()]);
+      if (!culprit && own + called > traits.max_invocation_bytes) culprit = inst;
     });
+    needs[id] = own + called;
+    if (!culprit) continue;
+    host.AddError(
+        function[culprit].loc.raw,
+        absl::Substitute("'$0' needs $1 bytes of local variables, but $2 allows an invocation $3",
+                         entry.name, needs[id], traits.machine.processor,
+                         traits.max_invocation_bytes));
+    return;
   }
 }
 
@@ -82,7 +98,8 @@ uint32_t CheckLimits(backend::Host& host, const ir::Module& module, const Traits
   for (const ir::EntryPoint& entry : module.entry_points) {
     const SourceLoc loc = module[entry.function].loc;
     CheckGroupSize(host, entry, loc, traits);
-    CheckMemory(host, module, entry, traits);
+    CheckGroupMemory(host, module, entry, traits);
+    CheckLocalMemory(host, module, entry, traits);
     RequireWaveSize(traits, wave_size_of(entry), loc.raw);
     if (wave_size_of(entry) == wave_size_of(first)) continue;
     host.AddError(loc.raw, absl::Substitute(

@@ -1,3 +1,4 @@
+load("//tests/harness:kernel_test.bzl", "plugin_env")
 load("//third_party:vulkan/testing.bzl", "LAVAPIPE_LIBRARY", "VULKAN_TEST_ENV")
 
 package(default_visibility = ["//backends/spirv:__pkg__"])
@@ -5,17 +6,13 @@ package(default_visibility = ["//backends/spirv:__pkg__"])
 cc_library(
     name = "vulkan",
     srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
+        ["*.cc"],
         exclude = [
-            "device.h",
             "*_test.cc",
             "faulty_driver.cc",
         ],
     ),
-    hdrs = ["device.h"],
+    hdrs = glob(["*.h"]),
     deps = [
         "//backends/api:sdk",
         "//backends/spirv:common",
@@ -47,6 +44,20 @@ cc_test(
     deps = [
         ":vulkan",
         "//backends/api:sdk",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "foreign_test",
+    size = "small",
+    srcs = ["foreign_test.cc"],
+    data = ["//backends/spirv"],
+    env = plugin_env(["spirv"]),
+    deps = [
+        ":vulkan",
+        "//backends/spirv:common",
+        "//tests/harness",
         "@googletest//:gtest_main",
     ],
 )
