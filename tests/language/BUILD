@@ -7,12 +7,6 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
-filegroup(
-    name = "kernels",
-    srcs = glob(["*.slang"]),
-    visibility = ["//tests:__subpackages__"],
-)
-
 [kernel_test(
     name = target + "_test",
     srcs = glob(["*.slang"]),
