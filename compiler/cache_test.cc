@@ -45,13 +45,13 @@ class CacheTest : public testing::Test {
     fs::create_directories((root_ / name).parent_path());
     ASSERT_TRUE(WriteFile(root_ / name, text).ok());
   }
-  Outcome Build(backend::Loader& loader) {
+  BuildResult Build(backend::Loader& loader) {
     return BuildWithCache(loader, cache_, request_, timer_);
   }
-  Outcome Build() { return Build(loader_); }
-  static std::string Saved(const Outcome& outcome) {
-    EXPECT_FALSE(outcome.has_errors()) << outcome.messages.text;
-    return SavePrograms({&outcome.programs.at(0).value(), 1});
+  BuildResult Build() { return Build(loader_); }
+  static std::string Saved(const BuildResult& result) {
+    EXPECT_FALSE(result.has_errors()) << result.messages().text;
+    return SavePrograms({&result.programs.at(0).value(), 1});
   }
   std::vector<fs::path> Entries() const {
     std::vector<fs::path> files;
@@ -67,17 +67,17 @@ class CacheTest : public testing::Test {
   backend::Loader loader_{{fs::absolute(kEcho).parent_path()}};
   PhaseTimer timer_;
   std::optional<DiskCache> cache_ = DiskCache(root_ / "cache", 64 << 20);
-  Request request_{.path = root_ / "src/k.slang", .targets = {{"echo"}}};
+  BuildRequest request_{.path = root_ / "src/k.slang", .targets = {{"echo"}}};
 };
 
 TEST_F(CacheTest, AHitGivesTheSameProgramAndWarnings) {
-  const Outcome cold = Build();
-  const Outcome warm = Build();
+  const BuildResult cold = Build();
+  const BuildResult warm = Build();
   EXPECT_TRUE(!cold.is_hit() && warm.is_hit());
   EXPECT_EQ(Saved(warm), Saved(cold));
-  EXPECT_THAT(warm.messages.text, HasSubstr("k.slang:3:2: warning: #warning mind the scale"));
-  EXPECT_EQ(warm.messages.colored, cold.messages.colored);
-  EXPECT_EQ(warm.messages.json, cold.messages.json);
+  EXPECT_THAT(warm.messages().text, HasSubstr("k.slang:3:2: warning: #warning mind the scale"));
+  EXPECT_EQ(warm.messages().colored, cold.messages().colored);
+  EXPECT_EQ(warm.messages().json, cold.messages().json);
 }
 
 TEST_F(CacheTest, AChangeToAnyInputIsAMiss) {
@@ -109,8 +109,8 @@ TEST_F(CacheTest, AChangeToAnyInputIsAMiss) {
   for (const auto& [name, change] : changes) {
     change();
     EXPECT_FALSE(Build().is_hit()) << name;
-    const Outcome warm = Build();
-    EXPECT_TRUE(warm.is_hit()) << name << warm.messages.text;
+    const BuildResult warm = Build();
+    EXPECT_TRUE(warm.is_hit()) << name << warm.messages().text;
     EXPECT_EQ(Saved(warm), Saved(BuildWithCache(loader_, {}, request_, timer_))) << name;
   }
 }
@@ -167,7 +167,7 @@ TEST_F(CacheTest, FailuresAndReportsAreNotCached) {
     EXPECT_TRUE(Build().has_errors());
   }
   request_.path += "x";
-  EXPECT_THAT(Build().messages.text, HasSubstr("cannot read"));
+  EXPECT_THAT(Build().messages().text, HasSubstr("cannot read"));
   EXPECT_THAT(Entries(), testing::IsEmpty());
 }
 
@@ -180,8 +180,8 @@ TEST_F(CacheTest, ADamagedEntryIsCompiledAgainAndReplaced) {
     flipped[at] ^= 4;
     for (const std::string& damaged : {flipped, whole.substr(0, at)}) {
       ASSERT_TRUE(WriteFile(path, damaged).ok());
-      const Outcome outcome = Build();
-      EXPECT_TRUE(!outcome.is_hit() && Saved(outcome) == expected) << at;
+      const BuildResult result = Build();
+      EXPECT_TRUE(!result.is_hit() && Saved(result) == expected) << at;
       EXPECT_EQ(ReadFile(path).value(), whole);
     }
   }

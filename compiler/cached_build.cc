@@ -26,13 +26,13 @@ struct Lookup {
 struct Entry {
   std::vector<Lookup> lookups;
   Values group_sizes;
-  Transcript messages;
+  BuildResult::Replay replay;
   std::string programs;
 };
 
 // There is none if a target can't be set up, which the compile will explain, or if some code has no
 // build ID to be known by.
-std::optional<Digest> KeyFor(backend::Loader& loader, const Request& request) {
+std::optional<Digest> KeyFor(backend::Loader& loader, const BuildRequest& request) {
   const std::string_view compiler = BuildIdAt(reinterpret_cast<const void*>(&KeyFor));
   if (compiler.empty()) return std::nullopt;
   // Every member of the options goes in, so a new one can't be forgotten. The exception holds a
@@ -87,7 +87,7 @@ bool StillHolds(const Lookup& lookup) {
   return text.ok() && Hash(*text) == *lookup.contents;
 }
 
-std::optional<Outcome> Find(const DiskCache& cache, const Digest& key, const Values& values) {
+std::optional<BuildResult> Find(const DiskCache& cache, const Digest& key, const Values& values) {
   const std::optional<std::string> bytes = cache.Find(key);
   if (!bytes) return std::nullopt;
   Entry entry;
@@ -99,20 +99,20 @@ std::optional<Outcome> Find(const DiskCache& cache, const Digest& key, const Val
   if (GroupSizesAmong(values, programs->front().reflection) != entry.group_sizes) {
     return std::nullopt;
   }
-  Outcome outcome{.messages = std::move(entry.messages)};
-  std::ranges::move(*programs, std::back_inserter(outcome.programs));
-  return outcome;
+  BuildResult result{.replay = std::move(entry.replay)};
+  std::ranges::move(*programs, std::back_inserter(result.programs));
+  return result;
 }
 
 void Store(const DiskCache& cache, const Digest& key, const Values& values,
-           const Outcome& outcome) {
+           const BuildResult& result) {
   std::vector<Program> programs;
-  for (const std::optional<Program>& program : outcome.programs) programs.push_back(*program);
+  for (const std::optional<Program>& program : result.programs) programs.push_back(*program);
   Entry entry{.group_sizes = GroupSizesAmong(values, programs.front().reflection),
-              .messages = outcome.messages,
+              .replay = {result.messages(), result.dependencies()},
               .programs = SavePrograms(programs)};
   // Of the text that was compiled: the file may have changed since.
-  for (const auto& [path, identity, text] : outcome.compilation->lookups()) {
+  for (const auto& [path, identity, text] : result.compilation->lookups()) {
     entry.lookups.push_back({path, identity, text ? std::optional(Hash(*text)) : std::nullopt});
   }
   Writer writer;
@@ -120,28 +120,33 @@ void Store(const DiskCache& cache, const Digest& key, const Values& values,
   cache.Store(key, writer.bytes());
 }
 
-Outcome Compile(backend::Loader& loader, Request& request, PhaseTimer& timer) {
-  Outcome outcome{.compilation = std::make_unique<Compilation>(loader, request.options, timer)};
-  Compilation& compilation = *outcome.compilation;
+BuildResult Compile(backend::Loader& loader, BuildRequest& request, PhaseTimer& timer) {
+  BuildResult result{.compilation = std::make_unique<Compilation>(loader, request.options, timer)};
+  Compilation& compilation = *result.compilation;
   const bool is_right = request.text
                             ? compilation.CheckSource(request.path, *std::move(request.text))
                             : compilation.CheckFile(request.path);
-  if (is_right) outcome.programs = compilation.Build(request.targets);
-  outcome.programs.resize(request.targets.size());
-
-  const SourceManager& sources = compilation.sources();
-  for (const Diagnostic& diagnostic : compilation.diagnostics().all()) {
-    outcome.messages.text += Render(diagnostic, sources);
-    outcome.messages.colored += Render(diagnostic, sources, /*color=*/true);
-    outcome.messages.json += DiagnosticJson(diagnostic, sources);
-  }
-  return outcome;
+  if (is_right) result.programs = compilation.Build(request.targets);
+  result.programs.resize(request.targets.size());
+  return result;
 }
 
 }  // namespace
 
-Outcome BuildWithCache(backend::Loader& loader, const std::optional<DiskCache>& cache,
-                       Request request, PhaseTimer& timer) {
+Transcript BuildResult::messages() const {
+  if (is_hit()) return replay.messages;
+  Transcript transcript;
+  const SourceManager& sources = compilation->sources();
+  for (const Diagnostic& diagnostic : compilation->diagnostics().all()) {
+    transcript.text += Render(diagnostic, sources);
+    transcript.colored += Render(diagnostic, sources, /*color=*/true);
+    transcript.json += DiagnosticJson(diagnostic, sources);
+  }
+  return transcript;
+}
+
+BuildResult BuildWithCache(backend::Loader& loader, const std::optional<DiskCache>& cache,
+                           BuildRequest request, PhaseTimer& timer) {
   if (!cache || request.options.report != 0 || request.targets.empty()) {
     return Compile(loader, request, timer);
   }
@@ -154,15 +159,15 @@ Outcome BuildWithCache(backend::Loader& loader, const std::optional<DiskCache>& 
       if (text.ok()) request.text = *std::move(text);
     }
     if (request.text) key = KeyFor(loader, request);
-    std::optional<Outcome> hit = key ? Find(*cache, *key, values) : std::nullopt;
+    std::optional<BuildResult> hit = key ? Find(*cache, *key, values) : std::nullopt;
     if (hit) return *std::move(hit);
   }
-  Outcome outcome = Compile(loader, request, timer);
-  if (key && !outcome.has_errors()) {
+  BuildResult result = Compile(loader, request, timer);
+  if (key && !result.has_errors()) {
     const ScopedPhase phase(timer, "cache");
-    Store(*cache, *key, values, outcome);
+    Store(*cache, *key, values, result);
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace argot::compiler

@@ -88,6 +88,7 @@ bool IndicesAreInRange(const Reflection& reflection) {
 
 }  // namespace
 
+ARGOT_MEMBERS(Program, 7);
 ARGOT_MEMBERS(Reflection, 5);
 static void Fields(auto& archive, Saved& saved) {
   Program& p = saved.program;

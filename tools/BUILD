@@ -1,5 +1,6 @@
 package(default_visibility = [
     "//:__pkg__",
+    "//bench:__pkg__",
     "//examples:__subpackages__",
     "//tests:__subpackages__",
 ])
@@ -7,6 +8,7 @@ package(default_visibility = [
 DEPS = [
     "//backends/api:host",
     "//compiler",
+    "//compiler:cache",
     "//runtime",
     "//support:status_macros",
     "//tools/cli:command_line",

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/api/loader.h"
+#include "compiler/cached_build.h"
 #include "compiler/compilation.h"
 #include "runtime/device.h"
 #include "runtime/interpreter_backend.h"
@@ -123,24 +124,31 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
   return saved;
 }
 
-Exit RunOnTarget(compiler::Compilation& compilation, backend::Loader& loader, Flags& flags,
+Exit RunOnTarget(backend::Loader& loader, const compiler::Options& options, Flags& flags,
                  PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
+  absl::StatusOr<std::optional<compiler::DiskCache>> cache = std::nullopt;
+  if (!flags.check && !flags.costs.wants_times()) cache = compiler::DiskCache::FromEnvironment();
+  if (!cache.ok()) return messages.Report(cache.status());
   const auto device = OpenDevice(loader, flags, timer);
   if (!device.ok()) {
-    messages.Report(compilation);
-    return messages.Report(device.status());
+    // The program's own mistakes don't wait for a device.
+    compiler::Compilation compilation(loader, options, timer);
+    compilation.CheckFile(flags.compile.source);
+    const Exit exit = messages.Report(compilation);
+    return std::max(exit, messages.Report(device.status()));
   }
-  const compiler::Target target = (*device)->target();
-  const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
-  const Exit exit = messages.Report(compilation);
+  const compiler::BuildResult built = compiler::BuildWithCache(
+      loader, *cache, {flags.compile.source, {}, options, {(*device)->target()}}, timer);
+  const Exit exit = messages.Report(built);
+  const std::optional<compiler::Program>& program = built.programs[0];
   if (!program) return exit;
-  flags.costs.Keep(compilation.sources(), {&program, 1});
+  if (!built.is_hit()) flags.costs.Keep(built.compilation->sources(), built.programs);
   if (!flags.check) return messages.Report(Run(*device, *program, flags, timer));
 
   runtime::CheckedLaunches checked;
   const absl::Status status = Run(*device, *program, flags, timer);
-  const Exit found = messages.Report(checked.findings().all(), compilation.sources());
+  const Exit found = messages.Report(checked.findings().all(), built.compilation->sources());
   return std::max(found, messages.Report(status));
 }
 
@@ -188,10 +196,10 @@ Exit CompileAndRun(Flags& flags, PhaseTimer& timer) {
   compiler::Options options = flags.compile.options;
   for (const auto& [name, value] : flags.binds)
     options.frontend.parameters.values.emplace_back(name, value);
+  if (!flags.compare) return RunOnTarget(loader, options, flags, timer);
   compiler::Compilation compilation(loader, options, timer);
   if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
-  if (flags.compare) return RunOnEveryTarget(compilation, loader, flags, timer);
-  return RunOnTarget(compilation, loader, flags, timer);
+  return RunOnEveryTarget(compilation, loader, flags, timer);
 }
 
 Exit Main(int argc, char** argv) {

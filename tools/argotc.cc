@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "backends/api/loader.h"
+#include "compiler/cached_build.h"
 #include "compiler/compilation.h"
 #include "compiler/json.h"
 #include "runtime/device.h"
@@ -45,6 +47,7 @@ struct Flags {
   std::string depfile;
   bool list_targets = false;
   bool check_only = false;
+  bool uses_cache = false;
   bool remarks = false;
 };
 
@@ -128,6 +131,8 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   AddVulkanFlags(command_line, flags.compile.options);
   command_line.Switch("-remarks", "Say what was inlined, unrolled and specialized, or why not.",
                       flags.remarks);
+  command_line.Switch("-cache", "Reuse the result of an earlier compile of the same inputs.",
+                      flags.uses_cache);
   command_line.Switch("-no-codegen", "Only check the program.", flags.check_only);
   command_line.Switch("-emit-spirv-directly", "Accepted as by slangc; it always does.", [] {});
   command_line.Switch("-list-targets", "Show each plugin, and whether it has a device.",
@@ -269,12 +274,20 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
   return target;
 }
 
-Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, Flags& flags,
-             PhaseTimer& timer) {
+// `built` is the caller's, who spares the time of freeing it.
+Exit Compile(backend::Loader& loader, Flags& flags, PhaseTimer& timer,
+             compiler::BuildResult& built) {
   const Messages& messages = flags.compile.messages;
-  if (!compilation.CheckFile(flags.compile.source) || flags.check_only) {
-    return messages.Report(compilation);
+  if (flags.check_only) {
+    built.compilation =
+        std::make_unique<compiler::Compilation>(loader, flags.compile.options, timer);
+    built.compilation->CheckFile(flags.compile.source);
+    return messages.Report(built);
   }
+  absl::StatusOr<std::optional<compiler::DiskCache>> cache = std::nullopt;
+  if (flags.uses_cache && !flags.costs.wants_times())
+    cache = compiler::DiskCache::FromEnvironment();
+  if (!cache.ok()) return messages.Report(cache.status());
 
   Exit exit = Exit::kSuccess;
   const bool may_print = !flags.costs.wants_report();  // The report has the listings.
@@ -288,10 +301,14 @@ Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, Flags&
     targets.push_back(*std::move(target));
     outputs.push_back(&output);
   }
-  const std::vector<std::optional<compiler::Program>> programs = compilation.Build(targets);
-  exit = std::max(exit, messages.Report(compilation));
-  if (flags.remarks) messages.Explain(programs, compilation.sources());
-  flags.costs.Keep(compilation.sources(), programs);
+  built = compiler::BuildWithCache(
+      loader, *cache, {flags.compile.source, {}, flags.compile.options, std::move(targets)}, timer);
+  const std::vector<std::optional<compiler::Program>>& programs = built.programs;
+  exit = std::max(exit, messages.Report(built));
+  if (!built.is_hit()) {
+    if (flags.remarks) messages.Explain(programs, built.compilation->sources());
+    flags.costs.Keep(built.compilation->sources(), programs);
+  }
 
   const ScopedPhase phase(timer, "write");
   for (size_t i = 0; i < programs.size(); ++i) {
@@ -299,7 +316,7 @@ Exit Compile(compiler::Compilation& compilation, backend::Loader& loader, Flags&
       exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i], may_print)));
   }
   if (exit == Exit::kSuccess && !flags.depfile.empty()) {
-    const std::string rule = MakeRule(flags.outputs, compilation.dependencies());
+    const std::string rule = MakeRule(flags.outputs, built.dependencies());
     exit = messages.Report(WriteFile(flags.depfile, rule));
   }
   return exit;
@@ -319,8 +336,8 @@ Exit Main(int argc, char** argv) {
   CheckOutputs(loader, flags);
   flags.compile.options.report =
       flags.costs.Start(timer) | (flags.remarks ? ARGOT_WANT_REMARKS : 0);
-  compiler::Compilation compilation(loader, flags.compile.options, timer);
-  const Exit exit = Compile(compilation, loader, flags, timer);
+  compiler::BuildResult built;
+  const Exit exit = Compile(loader, flags, timer, built);
   return ExitWithoutTeardown(
       std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer))));
 }

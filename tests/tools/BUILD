@@ -62,6 +62,22 @@ python_test(
 )
 
 python_test(
+    name = "cache_test",
+    data = [
+        "testing.py",
+        "//backends/cpu",
+        "//backends/spirv",
+        "//tools:argot-run",
+        "//tools:argotc",
+    ],
+    env = plugin_env([
+        "cpu",
+        "spirv",
+    ]),
+    main = "cache_test.py",
+)
+
+python_test(
     name = "argot_bench_test",
     data = [
         "testing.py",

@@ -41,6 +41,7 @@ cc_library(
     deps = [
         ":tool",
         "//compiler",
+        "//compiler:cache",
         "//compiler:json",
         "@abseil//:status",
         "@abseil//:strings",

@@ -17,6 +17,7 @@ struct CostFlags {
   // This object must outlive the parsing.
   void AddTo(CommandLine& command_line);
   bool wants_report() const { return prints_report || !json_path.empty() || !html_path.empty(); }
+  bool wants_times() const { return wants_report() || prints_phases || !trace_path.empty(); }
   // Has `timer` collect what the flags ask for, and no more. Gives the same for Options::report.
   uint32_t Start(PhaseTimer& timer) const;
   // Takes what the report needs of a compilation.

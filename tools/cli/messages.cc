@@ -13,10 +13,11 @@
 namespace argot::tools {
 namespace {
 
+bool WantsColor() { return isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr; }
+
 void Print(const Diagnostic& diagnostic, const SourceManager& sources, bool json) {
-  const bool color = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   PrintToStderr(json ? compiler::DiagnosticJson(diagnostic, sources)
-                     : Render(diagnostic, sources, color));
+                     : Render(diagnostic, sources, WantsColor()));
 }
 
 }  // namespace
@@ -24,6 +25,13 @@ void Print(const Diagnostic& diagnostic, const SourceManager& sources, bool json
 Exit Messages::Report(const compiler::Compilation& compilation) const {
   const Exit exit = Report(compilation.diagnostics().all(), compilation.sources());
   return compilation.has_internal_error() ? Exit::kInternalError : exit;
+}
+
+Exit Messages::Report(const compiler::BuildResult& built) const {
+  if (!built.is_hit()) return Report(*built.compilation);
+  const compiler::Transcript& warnings = built.replay.messages;
+  PrintToStderr(json ? warnings.json : WantsColor() ? warnings.colored : warnings.text);
+  return Exit::kSuccess;
 }
 
 Exit Messages::Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const {

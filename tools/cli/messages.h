@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "compiler/cached_build.h"
 #include "compiler/compilation.h"
 #include "tools/cli/tool.h"
 
@@ -14,6 +15,7 @@ namespace argot::tools {
 // the exit code that its messages call for.
 struct Messages {
   Exit Report(const compiler::Compilation& compilation) const;
+  Exit Report(const compiler::BuildResult& built) const;
   Exit Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const;
   Exit Report(const absl::Status& status) const;
   // What the optimizations did for these programs. One that several share is printed once.
