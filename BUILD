@@ -11,7 +11,10 @@ links(
         "//backends/spirv",
     ],
     folder = "lib/argot",
-    visibility = ["//examples:__pkg__"],
+    visibility = [
+        "//bench:__pkg__",
+        "//examples:__subpackages__",
+    ],
 )
 
 # The tools, with every plugin.
@@ -36,6 +39,8 @@ sh_binary(
         "//backends/cpu/launch:include/argot/cpu.h",
         "//backends/cpu/launch:libargot-cpu.so",
         "//ir/portable:include/argot/ir.h",
+        "//runtime/api:libargot.so",
+        "//runtime/api:public_headers",
         "//tools/build:installed",
         "@llvm//:llvm-strip",
         "@patchelf",

@@ -104,3 +104,30 @@ cc_library(
     hdrs = ["cost_model.h"],
     visibility = ["//tools:__subpackages__"],
 )
+
+cc_binary(
+    name = "embed",
+    srcs = ["embed.cc"],
+    args = ["$(rootpath //tools:argotc)"] + [
+        "bench/cpu/kernels/{}.slang".format(kernel)
+        for kernel in [
+            "empty",
+            "black_scholes",
+            "matmul",
+            "radix_pass",
+            "spheres",
+        ]
+    ],
+    data = [
+        "//:plugins",
+        "//bench/cpu:kernels",
+        "//tools:argotc",
+    ],
+    env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/lib/argot"},
+    deps = [
+        ":method",
+        "//runtime/api",
+        "//support:status_macros",
+        "@abseil//:str_format",
+    ],
+)

@@ -75,7 +75,9 @@ done
 for plugin in lib/argot/*; do
   add_binary "$plugin" lib/argot "\$ORIGIN/.."
 done
-add_binary backends/cpu/launch/libargot-cpu.so lib "\$ORIGIN"
+for library in runtime/api/libargot.so backends/cpu/launch/libargot-cpu.so; do
+  add_binary "$library" lib "\$ORIGIN"
+done
 add_libraries "${opened_libraries[@]}"
 find . -path '*/include/argot/*' -exec "$install" -m 644 -t "$prefix/include/argot" {} +
 add_build_files lib/cmake/Argot tools/build/installed/cmake/*
