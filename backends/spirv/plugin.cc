@@ -4,6 +4,7 @@
 #include "backends/api/builtin.h"
 #include "backends/spirv/compile.h"
 #include "backends/spirv/options.h"
+#include "backends/spirv/tools.h"
 #include "backends/spirv/vulkan/device.h"
 
 namespace argot::spirv {
@@ -18,7 +19,7 @@ class SpirvTarget final : public backend::BuiltinTarget {
   backend::TargetInfo Info() const override {
     return {options_.architecture(),
             ARGOT_FEATURE_PRIVATE_GLOBALS | ARGOT_FEATURE_VULKAN_LAYOUT | ARGOT_FEATURE_TEXTURES,
-            wave_size_};
+            wave_size_, options_.optimize || options_.text ? ToolsVersion() : ""};
   }
   bool Handles(ir::Op op, ir::TypeKind scalar) const override {
     return spirv::Handles(op, scalar, options_);

@@ -40,6 +40,8 @@ void Check(spv_result_t result, spv_diagnostic diagnostic, const std::string& wh
 
 }  // namespace
 
+std::string ToolsVersion() { return ARGOT_FIND(Tools(), spvSoftwareVersionDetailsString)(); }
+
 void Validate(std::span<const uint32_t> words, const Options& options) {
   const auto rules = Own(ARGOT_FIND(Tools(), spvValidatorOptionsCreate)(),
                          ARGOT_FIND(Tools(), spvValidatorOptionsDestroy));

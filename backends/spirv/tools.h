@@ -15,4 +15,6 @@ void Validate(std::span<const uint32_t> words, const Options& options);
 std::vector<uint32_t> Optimize(std::span<const uint32_t> words, const Options& options);
 std::string Disassemble(std::span<const uint32_t> words, const Options& options);
 
+std::string ToolsVersion();
+
 }  // namespace argot::spirv
