@@ -47,6 +47,7 @@ cc_library(
         "compilation.h",
         "options.h",
     ],
+    implementation_deps = ["//support:large_stack"],
     deps = [
         ":program",
         "//backends/api:host",

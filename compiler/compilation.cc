@@ -14,6 +14,7 @@
 #include "passes/pipeline.h"
 #include "support/check.h"
 #include "support/files.h"
+#include "support/large_stack.h"
 #include "support/work_counter.h"
 
 namespace argot::compiler {
@@ -39,7 +40,7 @@ struct Compilation::Job {
   bool Try(PhaseTimer& timer, Step step) {
     const ScopedPhase phase(timer, program.observed.phase);
     try {
-      return step();
+      return OnLargeStack(step);
     } catch (const InternalError& error) {
       has_internal_error = true;
       diagnostics.Error({}, "internal error: $0", error.what()).origin = target.name;
@@ -86,12 +87,14 @@ bool Compilation::CheckFile(const std::string& path) {
 bool Compilation::CheckSource(std::string path, std::string text) {
   path_ = path;
   const ScopedPhase phase(timer_, "frontend");
-  return frontend_.Check(sources_.AddFile(std::move(path), std::move(text)));
+  const SourceFile& file = sources_.AddFile(std::move(path), std::move(text));
+  return OnLargeStack([&] { return frontend_.Check(file); });
 }
 
 bool Compilation::CheckIr(std::string path, std::string text) {
   path_ = path;
-  module_ = ir::Parse(sources_.AddFile(std::move(path), std::move(text)), diagnostics_);
+  const SourceFile& file = sources_.AddFile(std::move(path), std::move(text));
+  module_ = OnLargeStack([&] { return ir::Parse(file, diagnostics_); });
   return module_.has_value();
 }
 
@@ -125,7 +128,8 @@ bool Compilation::LowerAndOptimize() {
 
 std::vector<std::optional<Program>> Compilation::Build(std::span<const Target> targets) {
   std::vector<std::optional<Program>> programs(targets.size());
-  if (diagnostics_.has_errors() || !LowerAndOptimize()) return programs;
+  if (diagnostics_.has_errors() || !OnLargeStack([&] { return LowerAndOptimize(); }))
+    return programs;
   std::deque<Job> jobs;
   std::vector<Job*> prepared;
   for (const Target& target : targets) {
@@ -179,6 +183,7 @@ bool Compilation::Prepare(Job& job, ir::Module module) {
 
   const ScopedPhase phase(timer_, "encode");
   ReflectEntryPoints(module, program.reflection);
+  program.reflection.strings = frontend_.strings();
   job.portable_ir = ir::Encode(module);
   CountWork<"portable IR words">(job.portable_ir.size());
   return true;

@@ -189,13 +189,11 @@ std::string ReflectionJson(const Program& program) {
   for (const Reflection::EntryPoint& entry : reflection.entry_points) {
     entry_points.push_back(EntryPoint(entry));
   }
-  return Dump({{"version", kReflectionVersion},
-               {"target", program.target},
-               {"architecture", program.architecture},
-               {"layout", LayoutName(program.layout)},
-               {"parameters", std::move(parameters)},
-               {"entry_points", std::move(entry_points)}},
-              2);
+  Json json = {{"version", kReflectionVersion},        {"target", program.target},
+               {"architecture", program.architecture}, {"layout", LayoutName(program.layout)},
+               {"parameters", std::move(parameters)},  {"entry_points", std::move(entry_points)}};
+  for (const auto& [hash, text] : reflection.strings) json["strings"][std::to_string(hash)] = text;
+  return Dump(json, 2);
 }
 
 std::string DiagnosticJson(const Diagnostic& diagnostic, const SourceManager& sources) {

@@ -8,6 +8,7 @@ cc_library(
         "frontend.h",
         "module_loader.h",
     ],
+    implementation_deps = ["//support:blame"],
     visibility = [
         "//compiler:__subpackages__",
         "//tests:__subpackages__",

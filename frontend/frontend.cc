@@ -11,6 +11,7 @@
 #include "frontend/check/checker.h"
 #include "frontend/lower/lower.h"
 #include "frontend/module_loader.h"
+#include "support/blame.h"
 #include "support/check.h"
 
 namespace argot::frontend {
@@ -41,6 +42,7 @@ void GatherFunctions(std::span<Decl* const> members, std::vector<Decl*>& out) {
 struct Frontend::State {
   State(Options given, SourceManager& sources, Diagnostics& diagnostics, PhaseTimer& timer)
       : options(std::move(given)),
+        sources(sources),
         diagnostics(diagnostics),
         timer(timer),
         loader(options, arena, names, sources, diagnostics, timer),
@@ -50,6 +52,7 @@ struct Frontend::State {
   std::vector<Conformance> ReadConformances();
 
   Options options;
+  SourceManager& sources;
   Diagnostics& diagnostics;
   PhaseTimer& timer;
   Arena arena;
@@ -57,6 +60,7 @@ struct Frontend::State {
   ModuleLoader loader;
   Checker checker;
   std::string main_path;
+  Strings strings;
   std::mutex library_mutex;
 };
 
@@ -68,14 +72,16 @@ Frontend::~Frontend() = default;
 
 bool Frontend::Check(const SourceFile& file) {
   state_->main_path = file.path;
-  state_->loader.LoadMain(file);
+  BlameFailuresOn("parse", [&] { state_->loader.LoadMain(file); });
   if (state_->diagnostics.has_errors()) return false;
   const ScopedPhase phase(state_->timer, "check");
-  for (Unit& unit : state_->loader.units()) {
-    for (Decl* part : unit.files) state_->checker.DeclareFile(*part, unit);
-  }
-  for (const Unit& unit : std::views::reverse(state_->loader.units()))
-    state_->checker.Validate(unit);
+  BlameFailuresOn("check", [&] {
+    for (Unit& unit : state_->loader.units()) {
+      for (Decl* part : unit.files) state_->checker.DeclareFile(*part, unit);
+    }
+    for (const Unit& unit : std::views::reverse(state_->loader.units()))
+      state_->checker.Validate(unit);
+  });
   return !state_->diagnostics.has_errors();
 }
 
@@ -163,8 +169,15 @@ std::optional<ir::Module> Frontend::Lower() {
     state.diagnostics.Error({}, "no entry point has a generic parameter left for '-specialize $0'",
                             unused[0]);
   if (state.diagnostics.has_errors()) return std::nullopt;
-  return frontend::Lower(state.checker, request, state.diagnostics);
+  request.sources = &state.sources;
+  std::optional<ir::Module> module;
+  BlameFailuresOn("lower", [&] {
+    module = frontend::Lower(state.checker, request, state.diagnostics, state.strings);
+  });
+  return module;
 }
+
+const Strings& Frontend::strings() const { return state_->strings; }
 
 std::vector<std::string> Frontend::dependencies() const {
   std::vector<std::string> paths = state_->loader.paths_read();

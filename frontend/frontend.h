@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +45,9 @@ class Frontend : public ir::Library {
   // After a successful Check. The module has a parameter for each one declared, used or not, in
   // order, and no entry point if the file has none.
   std::optional<ir::Module> Lower();
+
+  // After Lower: what each string that a kernel may print is, by its hash.
+  const std::map<uint32_t, std::string>& strings() const;
 
   // The paths of the files read.
   std::vector<std::string> dependencies() const;

@@ -54,6 +54,13 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "kernel_output",
+    srcs = ["kernel_output.cc"],
+    hdrs = ["kernel_output.h"],
+    deps = [":ir"],
+)
+
 cc_test(
     name = "ir_test",
     size = "small",

@@ -178,6 +178,7 @@ cc_library(
     name = "pipeline",
     srcs = ["pipeline.cc"],
     hdrs = ["pipeline.h"],
+    implementation_deps = ["//support:blame"],
     deps = [
         ":effects",
         ":inline_calls",

@@ -18,6 +18,7 @@
 #include "passes/remove_unused.h"
 #include "passes/simplify.h"
 #include "passes/unroll_loops.h"
+#include "support/blame.h"
 #include "support/trace_span.h"
 
 namespace argot::passes {
@@ -42,11 +43,13 @@ class Runner {
     bool changed = true;
     {
       const ScopedPhase phase(context_.timer, name);
-      if constexpr (std::is_void_v<decltype(pass())>) {
-        pass();
-      } else {
-        changed = pass();
-      }
+      BlameFailuresOn(name, [&] {
+        if constexpr (std::is_void_v<decltype(pass())>) {
+          pass();
+        } else {
+          changed = pass();
+        }
+      });
     }
     if (changed && ok() && context_.after_pass) context_.after_pass(name, module_);
     return changed;

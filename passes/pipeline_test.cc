@@ -1,5 +1,6 @@
 #include "passes/pipeline.h"
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "ir/limits.h"
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
+#include "support/check.h"
 #include "support/work_counter.h"
 
 namespace argot::passes {
@@ -30,6 +32,26 @@ class PipelineTest : public testing::Test {
   Remarks remarks_;
   PipelineContext context_{diagnostics_, timer_, remarks_};
 };
+
+TEST_F(PipelineTest, AnInternalErrorNamesThePass) {
+  struct BrokenLibrary : ir::Library {
+    ir::FunctionId Instantiate(ir::Module&, std::string_view,
+                               std::span<const ir::TypeId>) override {
+      throw std::out_of_range("a bug");
+    }
+  } library;
+  context_.library = &library;
+  ir::Module module = ir::ParseOrThrow(
+      absl::StrCat(kHead, "func @main() { %i = global_id.x  %f: f32 = convert %i  %s = sin %f",
+                   "  %v: u32 = convert %s  %p = buffer_element @out, %i  store %p, %v }"));
+  try {
+    Legalize(module, {.handles = [](ir::Op op, ir::TypeKind) { return op != ir::Op::kSin; }},
+             context_);
+    FAIL();
+  } catch (const InternalError& error) {
+    EXPECT_STREQ(error.what(), "in 'expand-unsupported': a bug");
+  }
+}
 
 TEST_F(PipelineTest, CopiesAChainOfCallsABoundedNumberOfTimes) {
   constexpr int kLinks = 1000;

@@ -12,6 +12,8 @@ cc_library(
         "device.cc",
         "fork.cc",
         "kernel.cc",
+        "kernel_output.cc",
+        "kernel_output.h",
         "record.cc",
         "slot.cc",
         "texture.cc",
@@ -23,6 +25,10 @@ cc_library(
         "record.h",
         "slot.h",
         "texture.h",
+    ],
+    implementation_deps = [
+        "//ir:kernel_output",
+        "@abseil//:str_format",
     ],
     deps = [
         "//backends/api:host",
@@ -41,6 +47,7 @@ cc_library(
     name = "interpreter_backend",
     srcs = ["interpreter_backend.cc"],
     hdrs = ["interpreter_backend.h"],
+    implementation_deps = ["//support:large_stack"],
     deps = [
         "//backends/api:builtin",
         "//backends/api:sdk",

@@ -13,6 +13,7 @@
 #include "backends/api/builtin.h"
 #include "ir/interpret/interpret.h"
 #include "ir/module.h"
+#include "support/large_stack.h"
 
 namespace argot::runtime {
 namespace {
@@ -98,7 +99,7 @@ class InterpretedModule : public backend::Module {
             backend::MemoryOf<HostMemory>(range).bytes().subspan(range.offset, range.size));
       }
     }
-    if (const std::optional<ir::Fault> fault = ir::Interpret(module_, *entry, request)) {
+    if (const auto fault = OnLargeStack([&] { return ir::Interpret(module_, *entry, request); })) {
       if (current_findings != nullptr) current_findings->Error(fault->loc, "$0", fault->message);
       throw backend::Error(ARGOT_STATUS_DEVICE_FAULT, fault->message, fault->loc.raw);
     }
@@ -126,8 +127,9 @@ class InterpreterDevice : public backend::Device {
                                         std::vector<backend::Kernel> kernels) override {
     const std::span words(reinterpret_cast<const uint32_t*>(artifact.data()),
                           artifact.size() / sizeof(uint32_t));
-    return std::make_unique<InterpretedModule>(backend::DecodeModule(words), std::move(kernels),
-                                               allocations_);
+    return std::make_unique<InterpretedModule>(
+        OnLargeStack([&] { return backend::DecodeModule(words); }), std::move(kernels),
+        allocations_);
   }
   void Synchronize(backend::Host& /*host*/, ArgotStream /*stream*/) override {}
 

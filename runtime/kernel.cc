@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "ir/kernel_output.h"
+#include "runtime/kernel_output.h"
 #include "support/status_macros.h"
 
 namespace argot::runtime {
@@ -45,6 +47,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> Kernel::Load(std::shared_ptr<Device> dev
   ARGOT_RETURN_IF_ERROR(kernel->CheckLimits());
   ARGOT_RETURN_IF_ERROR(kernel->FillTexturesAndSamplers());
   ARGOT_RETURN_IF_ERROR(kernel->LoadModule(program.artifact, timer));
+  ARGOT_RETURN_IF_ERROR(kernel->BindOutputBuffer());
   kernel->initial_arguments_ = kernel->arguments_;
   return kernel;
 }
@@ -152,6 +155,26 @@ absl::Status Kernel::FillTexturesAndSamplers() {
     arguments_[use.parameter].is_bound.assign(count, false);
   }
   return absl::OkStatus();
+}
+
+absl::Status Kernel::BindOutputBuffer() {
+  for (const compiler::Reflection::Use& use : entry_.uses) {
+    if (reflection_.strings.empty() ||
+        reflection_.parameters[use.parameter].name != ir::output::kParameter) {
+      continue;
+    }
+    ARGOT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, device_->Zeros(kDefaultOutputBytes));
+    SetRange({.parameter = use.parameter}, std::move(buffer));
+    output_parameter_ = use.parameter;
+  }
+  return absl::OkStatus();
+}
+
+Buffer* Kernel::OutputBuffer() const {
+  if (!output_parameter_) return nullptr;
+  const Argument& argument = arguments_[*output_parameter_];
+  auto* const buffer = static_cast<Buffer*>(argument.owners.at(0).get());
+  return buffer->memory_ == argument.ranges[0].memory ? buffer : nullptr;
 }
 
 absl::Status Kernel::CheckLimits() const {
@@ -388,6 +411,7 @@ absl::Status Kernel::CheckGroupCount(const std::array<uint32_t, 3>& group_count)
 }
 
 absl::Status Kernel::Launch(const std::array<uint32_t, 3>& group_count, ArgotStream stream) {
+  output_.clear();
   ARGOT_RETURN_IF_ERROR(CheckGroupCount(group_count));
   const auto [x, y, z] = group_count;
   if (x == 0 || y == 0 || z == 0) return absl::OkStatus();
@@ -397,8 +421,12 @@ absl::Status Kernel::Launch(const std::array<uint32_t, 3>& group_count, ArgotStr
                            .argument_count = static_cast<uint32_t>(c_argument_list_.size()),
                            .arguments = c_argument_list_.data(),
                            .stream = stream};
-  return device_->Call(
-      [&](const ArgotHost* host) { return device_->driver_.launch(host, module_, &launch); });
+  Buffer* const output = OutputBuffer();
+  if (output != nullptr) ARGOT_RETURN_IF_ERROR(ClearOutput(*output, stream));
+  ARGOT_RETURN_IF_ERROR(device_->Call(
+      [&](const ArgotHost* host) { return device_->driver_.launch(host, module_, &launch); }));
+  if (output == nullptr) return absl::OkStatus();
+  return ReadOutput(*output, stream, reflection_.strings, output_);
 }
 
 }  // namespace argot::runtime

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -57,7 +58,8 @@ class Kernel {
   void Reset() { std::ranges::copy(initial_arguments_, arguments_.begin()); }
 
   absl::Status CheckGroupCount(const std::array<uint32_t, 3>& group_count) const;
-  // May return before the kernel ends. With no groups it does nothing.
+  // May return before the kernel ends. With no groups it does nothing. One that prints or asserts
+  // is waited for, and fails as ReadOutput says.
   absl::Status Launch(const std::array<uint32_t, 3>& group_count,
                       ArgotStream stream = kDefaultStream);
   // What the last launch printed.
@@ -88,6 +90,9 @@ class Kernel {
   absl::Status CheckKind(const Slot& slot, bool matches, std::string_view given) const;
   void SetRange(const Slot& slot, std::shared_ptr<Buffer> buffer);
   absl::Status CheckLimits() const;
+  absl::Status BindOutputBuffer();
+  // Null unless the kernel prints or asserts, and into a buffer that it owns.
+  Buffer* OutputBuffer() const;
   absl::Status LoadModule(const backend::Artifact& artifact, PhaseTimer* timer);
   absl::Status CheckGroupSize(const Slot& slot, std::span<const std::byte> bytes) const;
   absl::Status SetBlockElement(const Slot& slot, std::span<const std::byte> bytes);
@@ -100,6 +105,7 @@ class Kernel {
   ArgotModule* module_ = nullptr;
   std::vector<Argument> arguments_;
   std::vector<Argument> initial_arguments_;
+  std::optional<uint32_t> output_parameter_;
   std::string output_;
   // These point into `arguments_`, so that a launch has nothing to build.
   std::vector<ArgotArgument> c_arguments_;

@@ -40,6 +40,25 @@ cc_library(
 )
 
 cc_library(
+    name = "blame",
+    srcs = ["blame.cc"],
+    hdrs = ["blame.h"],
+    deps = [
+        ":support",
+        "@abseil//:cleanup",
+        "@abseil//:function_ref",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
+    name = "large_stack",
+    srcs = ["large_stack.cc"],
+    hdrs = ["large_stack.h"],
+    deps = ["@abseil//:function_ref"],
+)
+
+cc_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.h"],

@@ -19,7 +19,7 @@ absl::Status Failure(int error, std::string_view verb, const std::string& path) 
 }
 
 // Returns the first error's number, or 0.
-int WriteAndClose(int file, std::string_view bytes) {
+int WriteAll(int file, std::string_view bytes) {
   int error = 0;
   while (error == 0 && !bytes.empty()) {
     const ssize_t written = write(file, bytes.data(), bytes.size());
@@ -29,7 +29,30 @@ int WriteAndClose(int file, std::string_view bytes) {
       error = errno;
     }
   }
-  return close(file) != 0 && error == 0 ? errno : error;
+  return error;
+}
+
+int Close(int file, int error) { return close(file) != 0 && error == 0 ? errno : error; }
+
+// Makes a new file, with the permissions of `old` if there is one. It has no name until it is
+// whole, so that a process that is killed leaves nothing, unless the file system can't do that.
+int Create(const std::filesystem::path& path, std::string_view bytes, const struct stat* old) {
+  const auto fill = [&](int file) {
+    if (old != nullptr) fchmod(file, old->st_mode & 0777);
+    return WriteAll(file, bytes);
+  };
+  const std::filesystem::path folder = path.parent_path() / ".";
+  if (const int file = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666); file >= 0) {
+    const std::string self = absl::StrCat("/proc/self/fd/", file);
+    const int error = fill(file);
+    if (error != 0 ||
+        linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+      return Close(file, error);
+    }
+    close(file);
+  }
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  return file < 0 ? errno : Close(file, fill(file));
 }
 
 }  // namespace
@@ -64,7 +87,7 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes) {
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    const int error = file < 0 ? errno : WriteAndClose(file, bytes);
+    const int error = file < 0 ? errno : Close(file, WriteAll(file, bytes));
     return error == 0 ? absl::OkStatus() : Failure(error, "write", path);
   }
 
@@ -76,10 +99,7 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes) {
   static std::atomic<unsigned> serial;
   const std::string temporary =
       target.parent_path() / absl::StrCat(".argot-", getpid(), "-", serial++, ".tmp");
-  const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) return Failure(errno, "write", path);
-  if (exists) fchmod(file, old.st_mode & 0777);
-  int error = WriteAndClose(file, bytes);
+  int error = Create(temporary, bytes, exists ? &old : nullptr);
   if (error == 0 && rename(temporary.c_str(), target.c_str()) != 0) error = errno;
   if (error == 0) return absl::OkStatus();
   unlink(temporary.c_str());

@@ -32,6 +32,7 @@ cc_binary(
     name = "argot-run",
     srcs = ["argot_run.cc"],
     deps = DEPS + [
+        "//ir:kernel_output",
         "//runtime:interpreter_backend",
         "//tools/cli:run_flags",
         "//tools/run",

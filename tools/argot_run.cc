@@ -12,6 +12,7 @@
 #include "backends/api/loader.h"
 #include "compiler/cached_build.h"
 #include "compiler/compilation.h"
+#include "ir/kernel_output.h"
 #include "runtime/device.h"
 #include "runtime/interpreter_backend.h"
 #include "runtime/kernel.h"
@@ -72,14 +73,21 @@ absl::StatusOr<std::shared_ptr<runtime::Device>> OpenDevice(backend::Loader& loa
   return runtime::Device::Open(*plugin, flags.device);
 }
 
-absl::Status Launch(runtime::Kernel& kernel, const Flags& flags, bool has_pointers) {
+absl::Status Launch(runtime::Kernel& kernel, const Flags& flags, bool has_pointers,
+                    Outcome* outcome) {
   std::optional<BlameInputForCrash> blame;
   if (has_pointers || flags.compile.options.unchecked) {
     blame.emplace(
         "error: the kernel touched memory that is not its own; pointers, and indices under "
         "-unchecked, must stay inside what is bound\n");
   }
-  ARGOT_RETURN_IF_ERROR(kernel.Launch(flags.dispatch));
+  absl::Status status = kernel.Launch(flags.dispatch);
+  if (outcome != nullptr) {
+    outcome->printed = kernel.output();
+  } else {
+    status.Update(PrintToStdout(kernel.output()));
+  }
+  ARGOT_RETURN_IF_ERROR(status);
   return kernel.device().Synchronize();
 }
 
@@ -108,13 +116,14 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
   timer.End();
 
   timer.Begin("run");
-  ARGOT_RETURN_IF_ERROR(Launch(*kernel, flags, program.reflection.uses_pointers));
+  ARGOT_RETURN_IF_ERROR(Launch(*kernel, flags, program.reflection.uses_pointers, outcome));
   timer.End();
 
   const ScopedPhase phase(timer, "save");
   if (outcome != nullptr) {
     for (const runtime::Slot& slot : bindings.Readable()) {
       if (slot.handle && !kernel->types()[slot.handle].writable) continue;
+      if (slot.name == ir::output::kParameter) continue;
       ARGOT_ASSIGN_OR_RETURN(std::string npy, bindings.ReadAsNpy(slot.name));
       outcome->arrays.push_back({slot.name, std::move(npy)});
     }

@@ -43,6 +43,7 @@ cc_library(
         "node.h",
         "term.h",
     ],
+    implementation_deps = ["//support:large_stack"],
     deps = [
         "//frontend/lex",
         "//frontend/parse",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/check/checker.h"
+#include "support/large_stack.h"
 
 namespace argot::frontend {
 namespace {
@@ -15,6 +16,10 @@ bool NamesType(const Decl& decl) {
 }  // namespace
 
 Node* Checker::Check(Expr* expr) {
+  if (IsStackLow()) {
+    diagnostics_.Error(expr->loc, "this nests too deeply, with all that it needs");
+    return Invalid(expr->loc);
+  }
   Node* node = CheckKind(*expr);
   if (node->type->is_unsupported()) return PostponeUseOf(node->type, node->loc);
   if (node->type->has_error) InheritUnsupported(*node);

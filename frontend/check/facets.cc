@@ -8,6 +8,8 @@ namespace argot::frontend {
 namespace {
 
 constexpr size_t kMaxOpenFacets = 64;
+// Each struct has a facet for each of those, so a chain costs its square.
+constexpr int kMaxBases = 256;
 
 }  // namespace
 
@@ -178,7 +180,13 @@ void Checker::AddBases(Type type, Decl& origin, Args args, FacetList& facets) {
       continue;
     }
     // A derived struct has its base's members, but conforms only to what it says it does.
-    for (const Facet& facet : FacetsOf(Substitute(base, args))) {
+    const FacetList& inherited = FacetsOf(Substitute(base, args));
+    const auto is_struct = [](const Facet& facet) { return facet.decl->Is(DeclKind::kStruct); };
+    if (std::ranges::count_if(inherited, is_struct) > kMaxBases) {
+      diagnostics_.Error(origin.loc, "this has a chain of more than $0 bases", kMaxBases);
+      continue;
+    }
+    for (const Facet& facet : inherited) {
       if (!facet.decl->Is(DeclKind::kInterface) && facet.type != type) facets.Add(facet);
     }
   }

@@ -249,7 +249,7 @@ void updatePair<T : IDifferentiable>(inout DifferentialPair<T> pair, T primal, T
 void updateDiff<T : IDifferentiable>(inout DifferentialPair<T> pair, T.Differential d) { pair.d = d; }
 [__intrinsic("identity")] T detach<T>(T value);
 
-// All that is left of a string at run time is its hash.
+// All that a kernel has of a string is its hash.
 [__builtin("string")] struct String {}
 typealias string = String;
 typealias NativeString = String;
@@ -261,7 +261,8 @@ int getStringHash(String text) { return bit_cast<int>(text); }
 struct __Positions<T, each U> {}
 
 [__intrinsic("static_assert")] void static_assert(bool condition, String message = "");
-[__unsupported] void printf<each T>(String format, expand each T arguments);
+[__intrinsic("printf")] void printf<each T>(String format, expand each T arguments);
+[__intrinsic("assert")] void assert(bool condition, String message = "");
 [__intrinsic("dynamic_object")] T createDynamicObject<T, U>(uint type, U value);
 T createDynamicObject<T>(uint type) { return createDynamicObject<T, uint>(type, 0); }
 void unused<T>(inout T value) {}

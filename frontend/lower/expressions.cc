@@ -5,23 +5,20 @@
 #include "frontend/lex/operators.h"
 #include "frontend/lower/function_lowering.h"
 #include "support/check.h"
+#include "support/large_stack.h"
 #include "support/work_counter.h"
 
 namespace argot::frontend {
 namespace {
 
-// The value that `getStringHash` gives.
-uint32_t HashOf(std::string_view text) {
-  uint32_t hash = 0;
-  for (const char byte : text)
-    hash = static_cast<uint32_t>(byte) + (hash << 6) + (hash << 16) - hash;
-  return hash;
-}
+// An array with more elements than this to fill in gets them from a loop.
+constexpr uint32_t kMaxListedDefaults = 1 << 16;
 
 }  // namespace
 
 Place FunctionLowering::Evaluate(const Node& node) {
   CountWork<"lowered expressions">();
+  if (IsStackLow()) throw Refusal{node.loc, "this nests too deeply, with all that it needs"};
   const Type type = TypeOf(node);
   switch (node.kind) {
     case NodeKind::kVariable:
@@ -115,7 +112,7 @@ ir::Value FunctionLowering::Compute(const Node& node) {
     case NodeKind::kDefault:
       return Default(type);
     case NodeKind::kString:
-      return module_.U32(HashOf(node.name->text));
+      return program_.output().Intern(node.name->text, has_locations_ ? node.loc : Here());
     case NodeKind::kLiteral:
       return ir::IsFloat(node.type->scalar)
                  ? module_.Real(Ir(type), std::bit_cast<double>(node.bits))
@@ -283,8 +280,17 @@ ir::Value FunctionLowering::Construct(const Node& node) {
   if (parts.size() > count)
     return Refuse(type, absl::Substitute("too many values for '$0'", checker_.Describe(type)))
         .value;
-  if (parts.size() < count) parts.resize(count, Default(type->args[0]));
-  return b_.Construct(id, parts);
+  if (count - parts.size() <= kMaxListedDefaults) {
+    if (parts.size() < count) parts.resize(count, Default(type->args[0]));
+    return b_.Construct(id, parts);
+  }
+  const Value rest = Default(type->args[0]);
+  const auto is_zero = [&](Value part) { return part == Value(Zero(type->args[0])); };
+  if (is_zero(rest) && std::ranges::all_of(parts, is_zero)) return Zero(type);
+  const Value array = b_.Var(id);
+  b_.CountedLoop(count, [&](Value index) { b_.Store(b_.ElementPtr(array, index), rest); });
+  for (uint32_t i = 0; i < parts.size(); ++i) b_.Store(b_.PartPtr(array, i), parts[i]);
+  return b_.Load(array);
 }
 
 ir::Value FunctionLowering::ConstructStruct(const Node& node) {

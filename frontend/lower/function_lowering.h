@@ -188,6 +188,7 @@ class FunctionLowering {
   // intrinsics.cc
   Place Intrinsic(Decl& callee, Args args, const Places& inputs, Type result);
   Place StaticAssert(const Node& call);
+  void Print(const Place& format, const Place& pack);
   Value Opcode(ir::Op op, const Decl& callee, const Places& inputs, Type result);
   Value Atomic(ir::Op op, const Place& target, std::span<const Value> operands, uint32_t order);
   Value EachScalar(Value value, absl::FunctionRef<Value(Value)> apply);

@@ -64,7 +64,29 @@ Place FunctionLowering::Intrinsic(Decl& callee, Args args, const Places& given, 
                     ? b_.Select(operands[0], operands[1], operands[2])
                     : Elementwise(Op::kSelect, Ir(type), operands));
   }
+  if (name == "printf") {
+    Print(inputs[0], inputs[1]);
+    return done({});
+  }
+  if (name == "assert") {
+    program_.output().Assert(b_, Here(), Load(inputs[0]), Load(inputs[1]));
+    return done({});
+  }
   ARGOT_UNREACHABLE(name);
+}
+
+void FunctionLowering::Print(const Place& format, const Place& pack) {
+  const Value values = Load(pack);
+  std::vector<OutputBuffer::Argument> arguments;
+  for (const Type type : types_.PartsOf(pack.type)) {
+    if (!ir::IsScalar(module_.types.ScalarKind(Ir(type)))) {
+      program_.diagnostics().Error(Here(), "printf takes scalars, vectors and strings, not '$0'",
+                                   checker_.Describe(type));
+      return;
+    }
+    arguments.push_back({b_.Extract(values, arguments.size()), type->Is(Builtin::kString)});
+  }
+  program_.output().Print(b_, Here(), Load(format), arguments);
 }
 
 Place FunctionLowering::StaticAssert(const Node& call) {

@@ -99,7 +99,7 @@ Type TypeFor(Checker& checker, const ir::TypeTable& types, ir::TypeId id) {
 }  // namespace
 
 std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
-                                Diagnostics& diagnostics) {
+                                Diagnostics& diagnostics, Strings& strings) {
   Discoveries discoveries;
   for (const bool is_numbered : {true, false}) {
     for (const auto& [type, interface, tag] : request.conformances) {
@@ -111,7 +111,9 @@ std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
     Diagnostics of_round;
     Program program(checker, module, discoveries, of_round);
     try {
+      program.output().set_sources(request.sources);
       LowerRound(program, request);
+      strings = program.output().Finish();
     } catch (const Refusal& refusal) {
       // What was just refused may be of a type that is refused too.
       if (!of_round.has_errors() || of_round.all().back().loc != refusal.loc)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/check/checker.h"
+#include "frontend/lower/output_buffer.h"
 #include "frontend/lower/parameter_options.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
@@ -29,11 +30,13 @@ struct LowerRequest {
   std::vector<EntryRequest> entry_points;
   ParameterOptions parameters;
   std::vector<Conformance> conformances = {};
+  const SourceManager* sources = nullptr;
 };
 
 // Instantiates what the entry points reach, each instance once, as IR with no generics.
+// `strings` gets those that its kernels may print.
 std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
-                                Diagnostics& diagnostics);
+                                Diagnostics& diagnostics, Strings& strings);
 
 // See ir::Library.
 ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name,

@@ -135,6 +135,7 @@ Place FunctionLowering::Addressable(const Decl& variable, Type type) {
 }
 
 Place FunctionLowering::Variable(const Decl& variable, Type type) {
+  program_.CheckSize(variable, Ir(type), has_locations_ ? variable.loc : Here());
   return discoveries_.addressed.contains(&variable) ? Addressable(variable, type) : Temporary(type);
 }
 

@@ -12,7 +12,11 @@
 namespace argot::frontend {
 namespace {
 
-constexpr size_t kMaxInstances = 1'000'000;
+// Of generic functions, which a short program can ask for without end.
+constexpr size_t kMaxInstances = 131'072;
+constexpr size_t kMaxInstantiatedInstructions = 4'000'000;
+constexpr int kMaxStaticDepth = 4096;
+constexpr uint64_t kMaxVariableBytes = 16 << 20;
 
 // Whether an initializer gives the same value, and does nothing else, wherever it runs: it names no
 // global but uniforms and calls only built-ins.
@@ -59,6 +63,7 @@ Program::Program(Checker& checker, ir::Module& module, Discoveries& discoveries,
       diagnostics_(diagnostics),
       discoveries_(discoveries),
       addressed_(module),
+      output_(module, diagnostics),
       types_(checker, module, discoveries),
       parameters_(checker, module, types_) {}
 
@@ -97,10 +102,10 @@ ir::FunctionId Program::Request(const Instance& instance, SourceLoc use) {
 void Program::Drain() {
   for (; !pending_.empty(); pending_.pop_front()) {
     const Pending& next = pending_.front();
-    if (instances_.size() > kMaxInstances) {
-      diagnostics_.Error(next.use, "the program needs more than $0 instances of functions",
-                         kMaxInstances);
-      return pending_.clear();
+    const bool is_generic = !next.instance.args->args.empty();
+    if (is_generic && ++generic_instances_ > kMaxInstances) {
+      throw Refusal{next.use, absl::StrCat("the program needs more than ", kMaxInstances,
+                                           " instances of generic functions")};
     }
     CountWork<"instances">();
     const TraceSpan span("instantiate", [&] {
@@ -111,6 +116,11 @@ void Program::Drain() {
     });
     FunctionLowering(*this, module_[next.id], next.instance.args, next.use)
         .LowerBody(next.instance);
+    if (is_generic) generic_instructions_ += module_[next.id].inst_count();
+    if (generic_instructions_ > kMaxInstantiatedInstructions) {
+      throw Refusal{next.use, absl::StrCat("instances of generic functions come to more than ",
+                                           kMaxInstantiatedInstructions, " instructions")};
+    }
   }
   addressed_.Finish();
 }
@@ -123,8 +133,21 @@ Program::Static Program::StaticOf(Decl& variable, Args args, SourceLoc use) {
     return {.constant =
                 module_.Zero(types_.Of(checker_.Substitute(checker_.TypeOf(variable), args), use))};
   }
+  if (++open_statics_ > kMaxStaticDepth) {
+    throw Refusal{variable.loc,
+                  absl::StrCat("'", variable.name->text, "' ends a chain of more than ",
+                               kMaxStaticDepth, " initializers that each need the next")};
+  }
   const Static made = MakeStatic(variable, args, use);
+  --open_statics_;
   return statics_[{&variable, args}] = made;
+}
+
+void Program::CheckSize(const Decl& variable, ir::TypeId type, SourceLoc loc) const {
+  if (const uint64_t size = module_.types[type].size; size > kMaxVariableBytes) {
+    throw Refusal{loc, absl::StrCat("'", NameOf(variable), "' takes ", size,
+                                    " bytes, and the limit for a variable is 16 MiB")};
+  }
 }
 
 Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
@@ -132,6 +155,7 @@ Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
   const ir::TypeId id = types_.Of(type, use);
   const bool is_shared = variable.Has(kGroupshared);
   const bool is_constant = variable.Has(kConst | kLet) && !is_shared;
+  if (!is_constant) CheckSize(variable, id, variable.loc);
   Node* initializer = checker_.BodyOf(variable);
   if (initializer == nullptr && is_constant)
     diagnostics_.Error(use, "nothing gives the constant '$0' a value", variable.name->text);

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "frontend/check/checker.h"
 #include "frontend/lower/addressed_variables.h"
+#include "frontend/lower/output_buffer.h"
 #include "frontend/lower/parameters.h"
 #include "frontend/lower/type_map.h"
 #include "ir/module.h"
@@ -68,12 +69,15 @@ class Program {
   Parameters& parameters() { return parameters_; }
   Discoveries& discoveries() { return discoveries_; }
   AddressedVariables& addressed() { return addressed_; }
+  OutputBuffer& output() { return output_; }
 
   // The function has its signature at once, and its body after Drain. `use` is in the user's code.
   ir::FunctionId Request(const Instance& instance, SourceLoc use);
   // What a call gives: with `throws`, a pack of whether it threw, the result and the error.
   Type ResultOf(Decl& callable, Args args, uint32_t lanes = 1);
   Static StaticOf(Decl& variable, Args args, SourceLoc use);
+  // Refuses one that is past the limit for the memory of an invocation or a group.
+  void CheckSize(const Decl& variable, ir::TypeId type, SourceLoc loc) const;
   void Drain();
   // Reports recursion, which no target runs.
   bool CheckCallGraph();
@@ -94,12 +98,16 @@ class Program {
   Diagnostics& diagnostics_;
   Discoveries& discoveries_;
   AddressedVariables addressed_;
+  OutputBuffer output_;
   TypeMap types_;
   Parameters parameters_;
   absl::flat_hash_map<Instance, ir::FunctionId> instances_;
   std::deque<Pending> pending_;
   absl::flat_hash_map<std::pair<const Decl*, Args>, Static> statics_;
   absl::flat_hash_map<ir::GlobalId, ir::FunctionId> initializers_;
+  size_t generic_instances_ = 0;
+  size_t generic_instructions_ = 0;
+  int open_statics_ = 0;
 };
 
 }  // namespace argot::frontend

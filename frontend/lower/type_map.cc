@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kMaxDepth = 512;
 constexpr uint64_t kMaxSize = uint64_t{1} << 31;
+constexpr uint64_t kMaxFields = 1 << 16;
 constexpr uint64_t kMaxExposedSize = 1 << 16;
 
 // `packoffset(c2.y)`.
@@ -78,7 +79,22 @@ ir::TypeId TypeMap::Of(Type type, SourceLoc use) {
   if (module_.types[id].size > kMaxSize)
     id = Refuse(
         use, absl::Substitute("'$0' is larger than the limit of 2 GiB", checker_.Describe(type)));
+  if (CountFields(id) > kMaxFields) {
+    id = Refuse(use, absl::Substitute("'$0' has more than $1 fields, with those of its parts",
+                                      checker_.Describe(type), kMaxFields));
+  }
   return types_[type] = id;
+}
+
+// An array counts as one element, since it is copied by a loop, and a struct field by field.
+uint64_t TypeMap::CountFields(ir::TypeId id) {
+  const ir::Type& type = module_.types[id];
+  if (type.kind == ir::TypeKind::kArray) return CountFields(type.element);
+  if (type.fields.empty()) return 0;
+  if (const auto known = field_counts_.find(id); known != field_counts_.end()) return known->second;
+  uint64_t count = 0;
+  for (const ir::Field& field : type.fields) count += 1 + CountFields(field.type);
+  return field_counts_[id] = count;
 }
 
 Type TypeMap::Underlying(Type type) {

@@ -68,6 +68,7 @@ class TypeMap {
   ir::TypeId MakeBuffer(Type type, SourceLoc use);
   ir::TypeId MakeTexture(Type type, SourceLoc use);
   [[noreturn]] static ir::TypeId Refuse(SourceLoc use, std::string_view message);
+  uint64_t CountFields(ir::TypeId type);
   uint64_t ExposedSize(Type dynamic, uint64_t largest, SourceLoc use);
   ir::TypeId Empty() { return module_.types.Struct("", {}); }
 
@@ -78,6 +79,7 @@ class TypeMap {
   absl::flat_hash_map<Type, ir::TypeId> types_;  // Holds no id while a type is being made.
   absl::flat_hash_map<Type, const std::vector<Type>*> parts_;
   absl::flat_hash_map<Type, Union*> unions_;
+  absl::flat_hash_map<ir::TypeId, uint64_t> field_counts_;
   Arena arena_;
   uint32_t resource_array_length_ = 1;
   int depth_ = 0;

@@ -52,7 +52,7 @@ Expr* Parser::NewName(Name name, SourceLoc loc) {
 }
 
 Expr* Parser::ParseExpression() {
-  Nested nested(*this);
+  Nested nested(*this, Nested::kChain);
   Expr* left = ParseAssignment();
   while (Peek().Is(Tok::kComma)) {
     nested.Deepen();
@@ -85,7 +85,7 @@ Expr* Parser::ParseAssignment() {
 
 // A chain such as `a + b + c` doesn't count as nesting: later stages walk its left side in a loop.
 Expr* Parser::ParseBinary(int least) {
-  Nested nested(*this);
+  Nested nested(*this, Nested::kChain);
   Expr* left = ParseUnary();
   while (true) {
     const Token& op = Peek();
@@ -171,7 +171,7 @@ bool Parser::AtGenericArguments(const Expr& generic) const {
 }
 
 Expr* Parser::ParsePostfix(Expr* base) {
-  Nested nested(*this);
+  Nested nested(*this, Nested::kChain);
   for (;; nested.Deepen()) {
     const Token& token = Peek();
     if (Accept(Tok::kLeftParen) || Accept(Tok::kLeftBracket)) {

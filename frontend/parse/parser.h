@@ -36,7 +36,11 @@ class Parser {
   // Counts the nesting of constructs, against the limit.
   class Nested {
    public:
-    explicit Nested(Parser& parser) : parser_(parser), outer_(parser.depth_) { Deepen(); }
+    // A chain adds no level until it is told to.
+    enum Chain : uint8_t { kChain };
+
+    Nested(Parser& parser, Chain /*tag*/) : parser_(parser), outer_(parser.depth_) {}
+    explicit Nested(Parser& parser) : Nested(parser, kChain) { Deepen(); }
     ~Nested() { parser_.depth_ = outer_; }
     void Deepen() {
       if (++parser_.depth_ > kMaxNesting) [[unlikely]]

@@ -11,6 +11,7 @@ namespace argot::frontend {
 namespace {
 
 constexpr size_t kMaxExpandedTokens = 4'000'000;
+constexpr size_t kMaxTextMade = 16 << 20;
 constexpr int kMaxArgumentDepth = 256;
 
 class SpanInput : public Macros::Input {
@@ -234,6 +235,9 @@ bool Macros::Spend(size_t tokens, const Token& use) {
   if (depth_ > kMaxArgumentDepth) {
     diagnostics_.Error(use.loc, "macro arguments nest deeper than $0", kMaxArgumentDepth);
     tokens_made_ = kMaxExpandedTokens + 1;
+  } else if (text_made_ > kMaxTextMade) {
+    diagnostics_.Error(use.loc, "'#' and '##' make more than 16 MiB of text");
+    tokens_made_ = kMaxExpandedTokens + 1;
   } else if (tokens_made_ > kMaxExpandedTokens) {
     diagnostics_.Error(use.loc, "macros expand to more than $0 tokens", kMaxExpandedTokens);
   }
@@ -258,6 +262,7 @@ std::vector<Token> Macros::Substitute(const Macro& macro, const Token& use,
     std::span<const Token> piece(&token, 1);
     if (token.Is(Tok::kHash) && macro.takes_arguments) {
       token = MakeToken(Tok::kString, Stringize(arguments[index_of(body[++i])]), token.loc);
+      text_made_ += token.text.size();
     } else if (const size_t index = index_of(token); index < arguments.size()) {
       piece = arguments[index];
       if (!pastes && (i + 1 == body.size() || !body[i + 1].Is(Tok::kHashHash))) {
@@ -267,10 +272,11 @@ std::vector<Token> Macros::Substitute(const Macro& macro, const Token& use,
         if (expanded[index]) piece = *expanded[index];
       }
     }
+    const bool joins = pastes && !left_is_empty && !piece.empty();
+    if (joins) text_made_ += out.back().text.size() + piece[0].text.size();
     if (!Spend(piece.size(), use)) return {};
 
     const size_t first = out.size();
-    const bool joins = pastes && !left_is_empty && !piece.empty();
     if (joins) Paste(out, piece[0]);
     out.insert(out.end(), piece.begin() + (joins ? 1 : 0), piece.end());
     if (!joins && !piece.empty())

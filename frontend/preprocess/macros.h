@@ -64,6 +64,7 @@ class Macros {
   std::deque<Macro> storage_;  // A macro outlives its #undef, which may come mid-expansion.
   absl::flat_hash_map<Name, Macro*> defined_;
   size_t tokens_made_ = 0;
+  size_t text_made_ = 0;  // The bytes that '#' and '##' gave.
   int depth_ = 0;
 };
 

@@ -14,6 +14,10 @@ namespace argot::frontend {
 namespace {
 
 constexpr size_t kMaxIncludeDepth = 200;
+// Of the files that are included again, which a few short ones can do without end.
+constexpr size_t kMaxRepeats = 65'536;
+constexpr size_t kMaxRepeatedBytes = 64 << 20;
+constexpr size_t kMaxRepeatedTokens = 4'000'000;
 constexpr int kLatestVersion = 2026;
 
 using Line = std::span<const Token>;
@@ -84,7 +88,9 @@ class Preprocessor : public Macros::Input {
 
   Token Next() override {
     const Token token = Peek();
-    if (!files_.empty()) files_.back().lexer.Advance();
+    if (files_.empty()) return token;
+    files_.back().lexer.Advance();
+    repeated_tokens_ += files_.back().is_repeat ? 1 : 0;
     return token;
   }
 
@@ -102,6 +108,7 @@ class Preprocessor : public Macros::Input {
     std::string identity;  // Empty until needed, for the main file.
     Lexer lexer;
     std::vector<Condition> conditions = {};
+    bool is_repeat = false;
   };
 
   void Enter(const SourceFile& file, std::string identity) {
@@ -190,19 +197,31 @@ class Preprocessor : public Macros::Input {
     const std::string spelling = is_angled
                                      ? Join(line.subspan(1, line.size() - 2))
                                      : std::string(line[0].text.substr(1, line[0].text.size() - 2));
-    if (files_.size() >= kMaxIncludeDepth) {
-      diagnostics_.Error(line[0].loc, "includes nest deeper than $0; does a file include itself?",
-                         kMaxIncludeDepth);
-      for (File& file : files_) {
-        file.lexer.SkipToEnd();
-        file.conditions.clear();
-      }
-      return;
+    if (files_.size() > kMaxIncludeDepth) {
+      return GiveUp(line[0].loc, absl::StrCat("includes nest deeper than ", kMaxIncludeDepth,
+                                              "; does a file include itself?"));
     }
     std::optional<FileFinder::File> found = finder_.Find({&spelling, 1}, line[0].loc, is_angled);
     if (!found || once_.contains(found->identity)) return;
+    const bool is_repeat = !included_.insert(found->identity).second;
+    if (is_repeat &&
+        (++repeats_ > kMaxRepeats || (repeated_bytes_ += found->text.size()) > kMaxRepeatedBytes ||
+         repeated_tokens_ > kMaxRepeatedTokens)) {
+      return GiveUp(line[0].loc, absl::StrCat("files are included again more than ", kMaxRepeats,
+                                              " times, or for more than 64 MiB or ",
+                                              kMaxRepeatedTokens, " tokens; use '#pragma once'"));
+    }
     Enter(sources_.AddView(std::move(found->path), found->text, directive.loc),
           std::move(found->identity));
+    files_.back().is_repeat = is_repeat;
+  }
+
+  void GiveUp(SourceLoc loc, std::string_view reason) {
+    diagnostics_.Error(loc, "$0", reason);
+    for (File& file : files_) {
+      file.lexer.SkipToEnd();
+      file.conditions.clear();
+    }
   }
 
   void Renumber(const Token& directive, Line line) {
@@ -253,6 +272,10 @@ class Preprocessor : public Macros::Input {
   Macros macros_;
   std::deque<File> files_;
   absl::flat_hash_set<std::string> once_;
+  absl::flat_hash_set<std::string> included_;
+  size_t repeats_ = 0;
+  size_t repeated_bytes_ = 0;
+  size_t repeated_tokens_ = 0;
   std::vector<Token> line_;  // Of the directive that is being obeyed.
   Token end_;
   Preprocessed result_;

@@ -4,6 +4,8 @@ load("//tools/build:python_test.bzl", "python_test")
 
 ECHO = "api/testing"
 
+exports_files(["testing.py"])
+
 python_test(
     name = "argotc_test",
     data = [
@@ -107,6 +109,27 @@ python_test(
         ECHO,
     ]),
     main = "ahead_of_time_test.py",
+)
+
+python_test(
+    name = "printf_test",
+    data = [
+        "testing.py",
+        "//backends/amdgpu",
+        "//backends/cpu",
+        "//backends/llvm/simt/simulator:amdgpu",
+        "//backends/llvm/simt/simulator:ptx",
+        "//backends/ptx",
+        "//backends/spirv",
+        "//tools:argot-run",
+        "//tools:argotc",
+    ],
+    env = plugin_env([
+        "llvm/simt/simulator",
+        "cpu",
+        "spirv",
+    ]),
+    main = "printf_test.py",
 )
 
 python_test(

@@ -1,6 +1,7 @@
 package(default_visibility = [
     "//bench:__subpackages__",
     "//examples:__subpackages__",
+    "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
 
@@ -8,6 +9,7 @@ cc_library(
     name = "tool",
     srcs = ["tool.cc"],
     hdrs = ["tool.h"],
+    implementation_deps = ["//support:blame"],
     deps = [
         "//support:version",
         "@abseil//:function_ref",

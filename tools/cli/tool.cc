@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <exception>
 #include <new>
 
 #include "absl/strings/str_cat.h"
+#include "support/blame.h"
 #include "support/version.h"
 
 namespace argot::tools {
@@ -21,9 +21,19 @@ std::atomic<const char*> input_crash_message;
 
 void OnCrash(int /*signal*/) {
   const char* blame = input_crash_message;
-  const char* message = blame != nullptr ? blame : "error: internal error: Argot crashed\n";
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message, std::strlen(message));
-  _exit(static_cast<int>(blame != nullptr ? Exit::kBadInput : Exit::kInternalError));
+  const auto say = [](std::string_view text) {
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+  };
+  if (blame != nullptr) {
+    say(blame);
+    _exit(static_cast<int>(Exit::kBadInput));
+  }
+  say("error: internal error: Argot crashed");
+  if (const std::string_view step = StepToBlame(); !step.empty()) {
+    for (const std::string_view part : {std::string_view(" in '"), step, {"'"}}) say(part);
+  }
+  say("\n");
+  _exit(static_cast<int>(Exit::kInternalError));
 }
 
 void CatchCrashes() {

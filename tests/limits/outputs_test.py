@@ -1,0 +1,67 @@
+"""Outputs are the same every time, and are written whole or not at all."""
+
+import os
+import resource
+import signal
+import subprocess
+import unittest
+
+from tests.tools.testing import RUNFILES, SAXPY, ToolTest
+
+TARGETS = ("cpu", "spirv", "ptx", "amdgpu")
+
+
+class OutputsTest(ToolTest):
+    def run_tool(self, command, prepare):
+        program, *arguments = command.split()
+        return subprocess.run(
+            [self.bin / program, *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            preexec_fn=prepare,
+        )
+
+    def test_are_the_same_on_any_number_of_threads_and_wherever_memory_lies(self):
+        flags = " ".join(f"-target {t} -o {t}.out -reflection-json {t}.json" for t in TARGETS)
+        processors = sorted(os.sched_getaffinity(0))
+        for example in ("hello.slang", "histogram.hlsl", "matmul.slang"):
+            seen = set()
+            for count, fill in ((1, "0"), (len(processors), "90"), (len(processors), "255")):
+                # Hash tables are seeded by addresses, which differ in each process.
+                self.environment["MALLOC_PERTURB_"] = fill
+                result = self.run_tool(
+                    f"argotc {RUNFILES}/examples/{example} -g -remarks {flags}",
+                    lambda count=count: os.sched_setaffinity(0, processors[:count]),
+                )
+                self.assertEqual(result.returncode, 0, result.stderr)
+                seen.add((result.stderr, *(self.read(name) for name in self.files())))
+            self.assertEqual(len(seen), 1, example)
+
+    def test_a_full_disk_or_a_kill_leaves_only_the_old_file(self):
+        self.write("k.slang", SAXPY)
+        commands = (
+            "argotc k.slang -target spirv -o old.bin",
+            "argot-run k.slang -target interpreter -bind y=zeros:4096 -save y=old.bin",
+        )
+        # Past this limit a write fails as on a full disk, or else the signal kills the process.
+        for action, code in ((signal.SIG_IGN, 1), (signal.SIG_DFL, -signal.SIGXFSZ)):
+
+            def limit_files(action=action):
+                signal.signal(signal.SIGXFSZ, action)
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+            for command in commands:
+                self.write("old.bin", "old")
+                result = self.run_tool(command, limit_files)
+                self.assertEqual(result.returncode, code, result.stderr)
+                if code == 1:
+                    self.assertIn("error: cannot write 'old.bin'", result.stderr)
+                self.assertEqual(self.files(), ["k.slang", "old.bin"])
+                self.assertEqual(self.read("old.bin"), b"old")
+
+
+if __name__ == "__main__":
+    unittest.main()
