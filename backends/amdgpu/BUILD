@@ -10,6 +10,8 @@ argot_plugin(
         "link.cc",
         "link.h",
         "plugin.cc",
+        "report.cc",
+        "report.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
@@ -17,6 +19,7 @@ argot_plugin(
         ":ocml",
         "//backends/llvm:link",
         "//backends/llvm/simt:choose_architecture",
+        "//backends/llvm/simt:kernel_report",
         "//backends/llvm/simt:target",
         "//support",
         "@abseil//:strings",

@@ -7,6 +7,7 @@
 #include "backends/amdgpu/device.h"
 #include "backends/amdgpu/dialect.h"
 #include "backends/amdgpu/link.h"
+#include "backends/amdgpu/report.h"
 #include "backends/llvm/simt/choose_architecture.h"
 #include "backends/llvm/simt/target.h"
 #include "llvm-c/Target.h"
@@ -64,8 +65,11 @@ class AmdgpuBackend final : public backend::Backend {
   std::unique_ptr<backend::Target> CreateTarget(
       const backend::TargetOptions& options) const override {
     const size_t chosen = simt::ChooseArchitecture(Info().architectures, options.architecture);
+    const auto report = [chosen](const simt::Compiled& compiled) {
+      Report(compiled, kArchitectures[chosen]);
+    };
     return std::make_unique<AmdgpuTarget>(MakeDialect(kArchitectures[chosen], options.wave_size),
-                                          options);
+                                          options, simt::Reporter{.report = report});
   }
 
   uint32_t CountDevices() const override { return amdgpu::CountDevices(); }

@@ -84,3 +84,16 @@ cc_test(
         "@googletest//:gtest_main",
     ],
 )
+
+# How the built-in plugins give their listings source lines.
+cc_library(
+    name = "rehearsal",
+    srcs = ["rehearsal.cc"],
+    hdrs = ["rehearsal.h"],
+    visibility = ["//backends:__subpackages__"],
+    deps = [
+        ":sdk",
+        "@abseil//:function_ref",
+        "@abseil//:strings",
+    ],
+)

@@ -75,6 +75,7 @@ cc_library(
         "//backends/cpu/analysis",
         "//backends/cpu/launch:launcher",
         "//backends/llvm:elementwise",
+        "//backends/llvm:inspection",
         "//backends/llvm:unit",
         "//ir",
         "//support",

@@ -15,6 +15,7 @@
 #include "backends/cpu/header.h"
 #include "backends/cpu/link.h"
 #include "backends/cpu/soft_float_bitcode.h"
+#include "backends/llvm/inspection.h"
 #include "backends/llvm/optimize.h"
 #include "backends/llvm/unit.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -151,13 +152,14 @@ void FitToProcessors(llvm::Module& module, std::span<const Architecture> version
 std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
                             std::span<const Architecture> versions,
                             const backend::TargetOptions& options, const WaveOptions& waves,
-                            std::string_view module_name) {
+                            std::string_view module_name,
+                            llvmgen::Inspection* inspection = nullptr) {
   const std::shared_lock lock = KeepLinkerOut();
   // Each function names its own processor.
   llvmgen::Unit unit(host,
                      {versions.back().triple, versions.back().baseline, "", options.optimization});
   {
-    llvmgen::SourceLines lines(host, unit.module(), options.debug_lines);
+    llvmgen::SourceLines lines(host, unit.module(), options.debug_lines || inspection != nullptr);
     const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options.fp_mode;
     std::deque<Program> programs;
     for (const Architecture& version : versions) {
@@ -166,6 +168,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
     }
     Generate(programs, unit, waves, module_name);
   }
+  if (inspection != nullptr) inspection->Watch(unit);
   {
     const backend::Phase phase(host, "optimize");
     llvmgen::Optimize(unit, {.level = options.optimization});
@@ -173,10 +176,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
   }
 
   const backend::Phase phase(host, "emit");
-  if (host.wants_listings()) {
-    host.AddListing("", kLlvmFormat, unit.Print());
-    host.AddListing("", kAssemblyFormat, unit.EmitCopy(FileType::kAssembly));
-  }
+  if (inspection != nullptr) return inspection->Emit(unit);
   if (options.format == kLlvmFormat) return unit.Print();
  if (options.format == kMcaFormat) return WriteHotLoops(unit);
   return unit.Emit(options.format == kAssemblyFormat ? FileType::kAssembly : FileType::kObject);
@@ -192,6 +192,20 @@ std::string Compile(backend::Host& host, ir::Module& module, std::span<const Arc
     LowerLargeValues(module);
   }
   std::string code = GenerateAndEmit(host, module, versions, options, waves, module_name);
+  if (backend::WantsReport(host) && !host.has_errors()) {
+    const backend::Phase phase(host, "report");
+    llvmgen::Inspection inspection(host, kAssemblyFormat);
+    GenerateAndEmit(inspection.rehearsal().host(), module, versions, options, waves, module_name,
+                    &inspection);
+    for (const ir::EntryPoint& entry : module.entry_points) {
+      const std::string function = entry.name + "." + versions[0].label;
+      inspection.AddRemarks(function, entry.name);
+      host.AddMetric(entry.name, "instructions",
+                     static_cast<double>(inspection.Instructions(function)));
+      host.AddMetric(entry.name, "stack_bytes",
+                     static_cast<double>(inspection.StackBytes(function)));
+    }
+  }
   if (options.format != kSharedFormat || host.has_errors()) return code;
   const backend::Phase phase(host, "link");
   return LinkSharedLibrary(code);

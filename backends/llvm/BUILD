@@ -32,6 +32,19 @@ cc_library(
 )
 
 cc_library(
+    name = "inspection",
+    srcs = ["inspection.cc"],
+    hdrs = ["inspection.h"],
+    deps = [
+        ":unit",
+        "//backends/api:rehearsal",
+        "//backends/api:sdk",
+        "@abseil//:strings",
+        "@llvm//:core",
+    ],
+)
+
+cc_library(
     name = "link",
     srcs = ["link.cc"],
     hdrs = ["link.h"],

@@ -8,6 +8,8 @@ argot_plugin(
         "dialect.cc",
         "dialect.h",
         "plugin.cc",
+        "report.cc",
+        "report.h",
         "toolkit.cc",
         "toolkit.h",
     ],
@@ -15,7 +17,9 @@ argot_plugin(
     deps = [
         ":device",
         ":libdevice",
+        ":occupancy",
         "//backends/llvm/simt:choose_architecture",
+        "//backends/llvm/simt:kernel_report",
         "//backends/llvm/simt:target",
         "@abseil//:strings",
         "@llvm//:nvptx",
@@ -90,6 +94,30 @@ cc_test(
         "//backends/llvm/simt:arguments",
         "//backends/llvm/simt/testing:codegen",
         "@abseil//:strings",
+        "@googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "occupancy",
+    srcs = ["occupancy.cc"],
+    hdrs = ["occupancy.h"],
+    deps = [
+        "//backends/llvm/simt:occupancy",
+        "//support",
+    ],
+)
+
+cc_test(
+    name = "occupancy_test",
+    size = "small",
+    srcs = [
+        "architectures.h",
+        "occupancy_test.cc",
+    ],
+    deps = [
+        ":occupancy",
+        "@cuda//:headers",
         "@googletest//:gtest_main",
     ],
 )

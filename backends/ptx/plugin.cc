@@ -9,6 +9,7 @@
 #include "backends/ptx/architectures.h"
 #include "backends/ptx/device.h"
 #include "backends/ptx/dialect.h"
+#include "backends/ptx/report.h"
 #include "backends/ptx/toolkit.h"
 #include "llvm-c/Target.h"
 
@@ -17,11 +18,16 @@ namespace {
 
 constexpr char kCubinFormat[] = "cubin";
 
+simt::Reporter ReporterFor(Architecture architecture) {
+  return {"ptx", [=](const simt::Compiled& compiled) { Report(compiled, architecture); }};
+}
+
 // Only NVIDIA's assembler knows the machine code.
 class CubinTarget final : public simt::Target {
  public:
   CubinTarget(const Architecture& architecture, const backend::TargetOptions& options)
-      : Target(MakeDialect(architecture), options), has_lines_(options.debug_lines) {
+      : Target(MakeDialect(architecture), options, ReporterFor(architecture)),
+        has_lines_(options.debug_lines) {
     std::optional<std::string> found = FindTool("ptxas");
     if (!found) {
       throw backend::Error(ARGOT_STATUS_UNAVAILABLE,
@@ -79,7 +85,8 @@ class PtxBackend final : public backend::Backend {
     if (options.format == kCubinFormat) {
       return std::make_unique<CubinTarget>(kArchitectures[chosen], options);
     }
-    return std::make_unique<simt::Target>(MakeDialect(kArchitectures[chosen]), options);
+    return std::make_unique<simt::Target>(MakeDialect(kArchitectures[chosen]), options,
+                                          ReporterFor(kArchitectures[chosen]));
   }
 
   uint32_t CountDevices() const override { return ptx::CountDevices(); }

@@ -31,16 +31,20 @@ cc_library(
     name = "compile",
     srcs = [
         "compile.cc",
+        "report.cc",
+        "report.h",
         "tools.cc",
         "tools.h",
     ],
     hdrs = ["compile.h"],
     deps = [
         ":common",
+        "//backends/api:rehearsal",
         "//backends/api:sdk",
         "//backends/spirv/raise",
         "//backends/spirv/write",
         "//ir",
+        "@abseil//:strings",
         "@spirv_tools//:headers",
     ],
 )

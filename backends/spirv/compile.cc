@@ -5,6 +5,7 @@
 
 #include "backends/spirv/push_constants.h"
 #include "backends/spirv/raise/raise.h"
+#include "backends/spirv/report.h"
 #include "backends/spirv/tools.h"
 #include "backends/spirv/write/write_module.h"
 #include "ir/call_graph.h"
@@ -69,13 +70,13 @@ void Compile(ir::Module& module, Options options, backend::Host& host) {
     const backend::Phase phase(host, "validate");
     Validate(words, options);
   }
-  if (options.text || host.wants_listings()) {
+  if (options.text) {
     const backend::Phase phase(host, "disassemble");
-    const std::string text = Disassemble(words, options);
-    if (host.wants_listings()) host.AddListing({}, "assembly", text);
-    if (options.text) host.AddArtifact(kTextFormat, text);
+    host.AddArtifact(kTextFormat, Disassemble(words, options));
+  } else {
+    host.AddArtifact(kBinaryFormat, std::as_bytes(std::span(words)));
   }
-  if (!options.text) host.AddArtifact(kBinaryFormat, std::as_bytes(std::span(words)));
+  Report(module, words, options, host);
 }
 
 }  // namespace argot::spirv

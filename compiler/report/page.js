@@ -24,6 +24,7 @@ function menu(label, names, chosen, onChoice) {
 }
 
 const isAt = (a, b) => Boolean(a && b) && a.line === b.line && a.file === b.file;
+const keyOf = (place) => `${place.line}:${place.file}`;
 const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const isSlow = (note) => note.slow || note.kind === "missed";
 
@@ -129,6 +130,32 @@ function linesOf(listing) {
   return lines;
 }
 
+// The first word of an instruction, after any result or predicate.
+const opcodeOf = (text) => text.trim().replace(/^(%\S+ = |@\S+\s+)/, "").match(/^[^\s;]*/)[0];
+
+// For each line of source, the opcodes that it gave in a target's last listing.
+function opcodesByLine(target) {
+  const byLine = new Map();
+  const listing = target.listings.at(-1);
+  for (const { text, place } of listing ? linesOf(listing) : []) {
+    if (!place) continue;
+    const key = keyOf(place);
+    if (!byLine.has(key)) byLine.set(key, { file: place.file, line: place.line, total: 0, counts: new Map() });
+    const tally = byLine.get(key);
+    const opcode = opcodeOf(text);
+    tally.total += 1;
+    tally.counts.set(opcode, (tally.counts.get(opcode) ?? 0) + 1);
+  }
+  return byLine;
+}
+
+function commonest(tally, count) {
+  const all = [...tally.counts].sort((a, b) => b[1] - a[1]).map(([opcode, n]) => `${n} ${opcode}`);
+  return all.slice(0, count).join(", ") + (all.length > count ? ", \u2026" : "");
+}
+
+const opcodes = targets.map(opcodesByLine);
+
 // The source beside any two listings. Choosing a line in one shows it in the others.
 class CodeView {
   constructor(entries, notes, findings) {
@@ -203,16 +230,20 @@ class CodeView {
       if (pane !== from) pane.reveal();
     }
     const notes = this.notes.filter((note) => isAt(note, place));
-    this.here.replaceChildren(make("div", notes.length
-      ? notes.map((note) => make("div", make("code.faint", `${note.line}:${note.column} `),
-        make(isSlow(note) ? "span.slow" : "span", capitalized(note.message)), tagsOf(note)))
-      : make("span.faint", `No remarks on line ${place.line}.`)));
+    const said = notes.map((note) => make("div", make("code.faint", `${note.line}:${note.column} `),
+      make(isSlow(note) ? "span.slow" : "span", capitalized(note.message)), tagsOf(note)));
+    const made = targets.map((target, index) => {
+      const tally = opcodes[index].get(keyOf(place));
+      return tally && make("div", make("span.faint", `${nameOf(target)} `), make("code", commonest(tally, 6)));
+    });
+    this.here.replaceChildren(
+      make("div", said.length ? said : make("span.faint", `No remarks on line ${place.line}.`)), make("div", made));
   }
 
   link(place) {
     if (!place.file) return null;
     const file = place.file === report.sources[0].file ? "" : `${place.file}:`;
-    const button = make("button.place", `${file}${place.line}:${place.column}`);
+    const button = make("button.place", `${file}${place.line}${place.column ? `:${place.column}` : ""}`);
     button.onclick = () => {
       this.choose(place);
       this.element.scrollIntoView();
@@ -221,14 +252,38 @@ class CodeView {
   }
 }
 
+const quoted = (place) => make("code", sources.get(place.file)[place.line - 1]);
+
 function findingsView(findings, code) {
   const cards = findings.map((finding) => make("div.finding",
-    finding.file && make("div.quote", code.link(finding), make("code", sources.get(finding.file)[finding.line - 1])),
+    finding.file && make("div.quote", code.link(finding), quoted(finding)),
     make("p", `${capitalized(finding.message)}.`, tagsOf(finding)),
     finding.advice && make("p.faint", finding.advice)));
   return make("section",
     make("h2", "What may make it slow", make("small", "Modelled from the code, not measured.")),
     make("div.findings", cards.length ? cards : make("span.faint", "Nothing stands out.")));
+}
+
+function linesView(code) {
+  const totals = opcodes.map((byLine) => [...byLine.values()].reduce((sum, tally) => sum + tally.total, 0));
+  const shares = new Map();
+  opcodes.forEach((byLine, index) => byLine.forEach((tally, key) => {
+    shares.set(key, { place: tally, share: (shares.get(key)?.share ?? 0) + tally.total / totals[index] });
+  }));
+  if (!shares.size) return null;
+  const rows = [...shares].sort((a, b) => b[1].share - a[1].share).slice(0, 8).map(([key, { place }]) =>
+    make("tr", make("td", make("div.quote", code.link(place), quoted(place))), opcodes.map((byLine, index) => {
+      const tally = byLine.get(key);
+      const cell = make("td.share", tally && String(tally.total));
+      if (!tally) return cell;
+      cell.style.setProperty("--share", `${(100 * tally.total) / totals[index]}%`);
+      cell.title = commonest(tally, 12);
+      return cell;
+    })));
+  const heading = (t) => make("th", nameOf(t), make("small", t.listings.at(-1).name));
+  return make("section",
+    make("h2", "Lines with the most instructions", make("small", "In the module's code, not as executed.")),
+    make("table.metrics.costly", make("tr", make("th"), targets.map(heading)), rows));
 }
 
 function metricsView(entries) {
@@ -302,7 +357,7 @@ function showEntryPoint(index) {
     make("h1", names.length === 1 ? name : menu("Entry point", names, index, showEntryPoint)),
     make("span.faint", file && `${file}, `, `in groups of ${size.join(" \u00d7 ")}`));
   document.querySelector("main").replaceChildren(make("div",
-    make("div.summary", analysis && findingsView(findings, code), metricsView(entries)),
+    make("div.summary", make("div", analysis && findingsView(findings, code), linesView(code)), metricsView(entries)),
     sources.size && code.element,
     notesView("Memory", `Lanes in a wave: ${lanes}.`, accesses, code),
     notesView("Branches", "", branches, code),

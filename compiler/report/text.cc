@@ -69,8 +69,9 @@ class Table {
     for (const backend::Report::Metric& metric : said.metrics) {
       const double* number = std::get_if<double>(&metric.value);
       Set(metric.name, column,
-          number != nullptr ? absl::StrFormat("%.*g", *number < 1 ? 3 : 12, *number)
-                            : std::get<std::string>(metric.value));
+          number == nullptr            ? std::get<std::string>(metric.value)
+          : metric.name == "occupancy" ? absl::StrFormat("%.0f%%", 100 * *number)
+                                       : absl::StrFormat("%.12g", *number));
     }
   }
 
@@ -174,6 +175,7 @@ void AddRemarks(size_t target, const backend::Report& said, Notes& notes) {
 // Every target has the same entry points.
 void AppendEntryPoint(const Report& report, size_t index, std::string& out) {
   Table metrics(report);
+  std::vector<uint32_t> lanes;
   Notes findings(report), accesses(report), branches(report), loops(report), remarks(report);
   for (size_t t = 0; t < report.targets.size(); ++t) {
     const Report::EntryPoint& entry = report.targets[t].entry_points[index];
@@ -181,7 +183,7 @@ void AppendEntryPoint(const Report& report, size_t index, std::string& out) {
     AddRemarks(t, entry.said, remarks);
     for (const Report::Finding& f : entry.findings) findings.Add(t, f.loc, f.message, f.advice);
     if (!entry.analysis) continue;
-    metrics.Set("(lanes analyzed)", t, StrCat(entry.analysis->wave.lanes));
+    lanes.push_back(entry.analysis->wave.lanes);
     for (const auto& access : entry.analysis->accesses)
       accesses.Add(t, access.loc, Describe(access));
     for (const auto& branch : entry.analysis->branches)
@@ -197,7 +199,8 @@ void AppendEntryPoint(const Report& report, size_t index, std::string& out) {
   findings.AppendFully(out);
   out += "\nMetrics\n";
   metrics.AppendTo(out);
-  accesses.AppendBriefly("Memory", out);
+  accesses.AppendBriefly(StrCat("Memory (for waves of ", absl::StrJoin(lanes, ", "), " lanes)"),
+                         out);
   branches.AppendBriefly("Branches", out);
   loops.AppendBriefly("Innermost loops", out);
   remarks.AppendBriefly("Optimizations", out);

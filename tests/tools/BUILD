@@ -174,6 +174,7 @@ python_test(
 python_test(
     name = "report_test",
     data = [
+        "report_lanes.slang",
         "testing.py",
         "//backends/amdgpu",
         "//backends/cpu",
@@ -190,4 +191,34 @@ python_test(
         "spirv",
     ]),
     main = "report_test.py",
+)
+
+python_test(
+    name = "report_metrics_test",
+    data = [
+        "testing.py",
+        "//backends/amdgpu",
+        "//backends/cpu",
+        "//backends/ptx",
+        "//backends/spirv",
+        "//tools:argotc",
+        "@cuda//:cuobjdump",
+        "@cuda//:nvdisasm",
+        "@cuda//:ptxas",
+        "@llvm//:llvm-objdump",
+        "@llvm//:llvm-readelf",
+    ],
+    env = {
+        "CUOBJDUMP": "$(rootpath @cuda//:cuobjdump)",
+        "NVDISASM": "$(rootpath @cuda//:nvdisasm)",
+        "OBJDUMP": "$(rootpath @llvm//:llvm-objdump)",
+        "PTXAS": "$(rootpath @cuda//:ptxas)",
+        "READELF": "$(rootpath @llvm//:llvm-readelf)",
+    } | plugin_env([
+        "amdgpu",
+        "cpu",
+        "ptx",
+        "spirv",
+    ]),
+    main = "report_metrics_test.py",
 )

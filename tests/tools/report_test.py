@@ -67,6 +67,41 @@ class ReportTest(ToolTest):
         self.assertEqual(text.count("loads, not arithmetic"), 1)
         self.assertRegex(text, r"target +spirv +ptx +amdgpu +cpu\n")
 
+    def test_accesses_and_branches_are_as_their_comments_say(self):
+        source = (RUNFILES / "tests/tools/report_lanes.slang").read_text()
+        found = {}
+        for entry in self.report(source, "-target ptx")["targets"][0]["entry_points"]:
+            for item in entry["analysis"]["accesses"] + entry["analysis"]["branches"]:
+                words = item.get("pattern") or item["divergence"]
+                words += f" {item['stride_bytes']}" if "stride_bytes" in item else ""
+                words += f"*{item['stride_factor']}" if "stride_factor" in item else ""
+                words += f" {item['bank_ways']}-way" if "bank_ways" in item else ""
+                words += " data" if item.get("from_data") else ""
+                found.setdefault(item["line"], []).append(words)
+        lines = enumerate(source.split("\n"), 1)
+        self.assertEqual(found, {n: line.split("//> ")[1:] for n, line in lines if "//> " in line})
+
+    def test_findings_name_the_cost_and_put_inner_loops_first(self):
+        source = """RWStructuredBuffer<uint> y; uniform uint n; groupshared uint tile[32][32];
+[numthreads(32, 1, 1)] void main(uint i : SV_DispatchThreadID, uint local : SV_GroupIndex) {
+  y[i * n] = 0;
+  for (uint k = 0; k < n; k++) {
+    tile[local][k] = k;
+    GroupMemoryBarrierWithGroupSync();
+    if (y[i] == tile[k][local]) y[i] = 1;
+  }
+}"""
+        findings = self.report(source, "-target ptx")["targets"][0]["entry_points"][0]["findings"]
+        expected = [
+            (5, "128 bytes, with a 32-way bank conflict"),
+            (4, "barriers may bound this loop"),
+            (7, "may diverge: it depends on data"),
+            (3, "4 bytes times 'n': a wave reaches up to 32 segments of 32 bytes where 4 would"),
+        ]
+        for finding, (line, words) in zip(findings, expected, strict=True):
+            self.assertEqual(finding["line"], line)
+            self.assertIn(words, finding["message"])
+
     def test_says_what_was_optimized_and_why_not_for_each_entry_point(self):
         def remarks(flags):
             entries = self.report(OPTIMIZED, f"-target spirv {flags}")["targets"][0]["entry_points"]

@@ -42,6 +42,25 @@ cc_library(
 )
 
 cc_library(
+    name = "occupancy",
+    hdrs = ["occupancy.h"],
+)
+
+cc_library(
+    name = "kernel_report",
+    srcs = ["kernel_report.cc"],
+    hdrs = ["kernel_report.h"],
+    deps = [
+        ":arguments",
+        ":occupancy",
+        "//backends/api:sdk",
+        "//backends/llvm:inspection",
+        "//ir",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
     name = "target",
     srcs = [
         "context.h",
@@ -71,6 +90,7 @@ cc_library(
     ],
     deps = [
         ":arguments",
+        ":kernel_report",
         "//backends/api:builtin",
         "//backends/api:sdk",
         "//backends/llvm:elementwise",

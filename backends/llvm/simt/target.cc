@@ -44,8 +44,8 @@ void LinkLibrary(llvm::Module& module, std::string_view bitcode) {
 
 }  // namespace
 
-Target::Target(std::unique_ptr<Dialect> dialect, backend::TargetOptions options)
-    : dialect_(std::move(dialect)), options_(std::move(options)) {
+Target::Target(std::unique_ptr<Dialect> dialect, backend::TargetOptions options, Reporter reporter)
+    : dialect_(std::move(dialect)), options_(std::move(options)), reporter_(std::move(reporter)) {
   if (options_.wave_size != 0) RequireWaveSize(dialect_->traits(), options_.wave_size);
 }
 
@@ -72,12 +72,36 @@ std::string Target::Generate(backend::Host& host, const ir::Module& module,
   // The code generators' own level 0 is little used, and leaves out lowering that GPUs rely on.
   machine.optimization = std::max(options_.optimization, 1U);
   llvmgen::Unit unit(host, machine);
+  Build(module, wave_size, machine.optimization, unit, nullptr);
+  const bool wants_ir = format() == kLlvmFormat;
+  std::string code = [&] {
+    if (wants_ir) return unit.Print();
+    const backend::Phase phase(host, "codegen");
+    return unit.Emit(type);
+  }();
+  if (!backend::WantsReport(host) || host.has_errors()) return code;
+
+  const backend::Phase phase(host, "report");
+  llvmgen::Inspection inspection(host, reporter_.assembly_name);
+  llvmgen::Unit again(inspection.rehearsal().host(), machine);
+  Build(module, wave_size, machine.optimization, again, &inspection);
+  const std::string assembly = inspection.Emit(again);
+  if (reporter_.report) {
+    reporter_.report({host, module, wave_size, wants_ir ? assembly : code, inspection, assembly});
+  }
+  return code;
+}
+
+void Target::Build(const ir::Module& module, uint32_t wave_size, uint32_t level,
+                   llvmgen::Unit& unit, llvmgen::Inspection* inspection) const {
+  backend::Host& host = unit.host();
   {
     const backend::Phase phase(host, "lower");
     const backend::FpMode fp_mode = module.precise ? backend::FpMode::kPrecise : options_.fp_mode;
-    llvmgen::SourceLines lines(host, unit.module(), options_.debug_lines);
+    llvmgen::SourceLines lines(host, unit.module(), options_.debug_lines || inspection != nullptr);
     Lower(module, *dialect_, {wave_size, fp_mode, options_.unchecked}, lines, unit.module());
   }
+  if (inspection != nullptr) inspection->Watch(unit);
   if (CallsLibrary(unit.module())) {
     const backend::Phase phase(host, "link-maths");
     LinkLibrary(unit.module(), dialect_->traits().maths_library);
@@ -87,17 +111,13 @@ std::string Target::Generate(backend::Host& host, const ir::Module& module,
   {
     const backend::Phase phase(host, "llvm-optimize");
     // The maths libraries need inlining and folding to shed the code for other architectures.
-    llvmgen::Optimize(unit, {.level = machine.optimization,
+    llvmgen::Optimize(unit, {.level = level,
                              .unroll_loops = options_.optimization >= 2,
                              .before_full_unrolling = ChooseFullUnrolling,
                              .before_partial_unrolling = ChoosePartialUnrolling});
     dialect_->PrepareForCodegen(unit);
     FuseOnlyProductsThatVanish(unit.module());
   }
-  if (host.wants_listings()) host.AddListing("", "llvm", unit.Print());
-  if (format() == kLlvmFormat) return unit.Print();
-  const backend::Phase phase(host, "codegen");
-  return unit.Emit(type);
 }
 
 }  // namespace argot::simt

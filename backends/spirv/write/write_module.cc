@@ -83,7 +83,7 @@ class ModuleWriter {
                          std::to_string(options_.max_group_memory_bytes));
     }
     if (host_.wants_metrics()) {
-      host_.AddMetric(entry.name, "group_memory_bytes", static_cast<double>(group_bytes));
+      host_.AddMetric(entry.name, "groupshared_bytes", static_cast<double>(group_bytes));
     }
   }
 
