@@ -28,11 +28,17 @@ cc_library(
     ],
 )
 
+filegroup(
+    name = "errors",
+    srcs = glob(["testdata/*.errors"]),
+    visibility = ["//tests:__subpackages__"],
+)
+
 cc_test(
     name = "frontend_test",
     size = "small",
     srcs = ["frontend_test.cc"],
-    data = glob(["testdata/*.errors"]),
+    data = [":errors"],
     deps = [
         ":frontend",
         "//ir/text:print",

@@ -220,27 +220,3 @@ ir_file_test(
     name = "file_test",
     files = glob(["testdata/*.test"]),
 )
-
-cc_library(
-    name = "random_kernel",
-    testonly = True,
-    srcs = ["random_kernel.cc"],
-    hdrs = ["random_kernel.h"],
-    deps = [
-        "//ir",
-        "@abseil//:strings",
-    ],
-)
-
-cc_test(
-    name = "differential_test",
-    size = "small",
-    srcs = ["differential_test.cc"],
-    deps = [
-        ":pipeline",
-        ":random_kernel",
-        "//ir/interpret:sample_run",
-        "//ir/text:print",
-        "//support",
-    ],
-)

@@ -70,8 +70,6 @@ cc_test(
     ],
     env = plugin_env(["spirv"]) | {"KERNELS": "$(rootpaths //tests/kernels)"},
     deps = [
-        "//ir/text:print",
-        "//passes:random_kernel",
         "//support:files",
         "//tests/harness",
         "@abseil//:strings",

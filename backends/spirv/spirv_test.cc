@@ -9,8 +9,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "ir/text/print.h"
-#include "passes/random_kernel.h"
 #include "support/files.h"
 #include "tests/harness/harness.h"
 
@@ -23,8 +21,6 @@ using testing::HasSubstr;
 using testing::Not;
 using tests::KernelCase;
 using Settings = std::vector<std::pair<std::string, std::string>>;
-
-constexpr uint32_t kLavapipeWaveSize = 8;
 
 KernelCase Kernel(std::string_view declarations, std::string_view body) {
   return {.path = "k.ir",
@@ -191,7 +187,7 @@ TEST(Output, KeepsDeadEndsValid) {
 }
 
 TEST(Output, IsTheSameEachTime) {
-  const KernelCase kernel = {.path = "k.ir", .source = ir::Print(passes::RandomKernel(1))};
+  const KernelCase kernel = SharedCase("break_continue_and_return_in_nested_loops");
   EXPECT_THAT(Assembly(kernel), HasSubstr("OpEntryPoint"));
   EXPECT_EQ(Assembly(kernel), Assembly(kernel));
 }
@@ -287,23 +283,6 @@ TEST(Device, RefusesWhatItCannotRun) {
              "%p = buffer_element @a, 0\n%q = buffer_element @b, 0\n%v = load %p\nstore %q, %v");
   EXPECT_THAT(tests::Run(clash, "spirv").status().message(),
               HasSubstr("'a' and 'b' both have binding 0 of set 0"));
-}
-
-TEST(Device, AgreesWithTheInterpreterOnRandomKernels) {
-  const char* count = std::getenv("ARGOT_TEST_SEEDS");
-  const uint32_t seeds = count == nullptr ? 20 : std::stoul(count);
-  for (uint32_t seed = 0; seed < seeds; ++seed) {
-    KernelCase kernel = {.path = "k.ir",
-                         .source = ir::Print(passes::RandomKernel(seed)),
-                         .binds = {{"out", "zeros:6"}}};
-    kernel.options.wave_size = kLavapipeWaveSize;
-    const auto expected = tests::Run(kernel, "interpreter");
-    kernel.options.optimization = seed % 2 * 2;
-    const auto actual = tests::Run(kernel, "spirv");
-    ASSERT_EQ(expected.status(), absl::OkStatus()) << seed;
-    ASSERT_EQ(actual.status(), absl::OkStatus()) << seed;
-    EXPECT_EQ(tests::Compare(kernel, *actual, *expected), absl::OkStatus()) << seed;
-  }
 }
 
 }  // namespace

@@ -87,7 +87,8 @@ class Generator {
     for (const auto& [name, declaration] : declarations_) {
       if (absl::StrContains(text, name)) text.insert(0, declaration);
     }
-    return Substitute("//! dispatch $0\n$1", kGroups, text);
+    // The tolerance lets only the sign of a zero differ, which `min` and `max` leave open.
+    return Substitute("//! dispatch $0\n//! tolerance 1e-30\n$1", kGroups, text);
   }
 
  private:

@@ -26,3 +26,39 @@ TARGETS = [
         "outputs_test",
     ]
 ]
+
+SIMULATOR = "llvm/simt/simulator"
+
+cc_binary(
+    name = "edges",
+    testonly = True,
+    srcs = ["edges_test.cc"],
+    deps = [
+        "//backends/api:host",
+        "//runtime",
+        "//support",
+        "//support:files",
+        "//support:status_macros",
+        "//tests/harness",
+        "//tools/run",
+        "@googletest//:gtest_main",
+    ],
+)
+
+[
+    sh_test(
+        name = "edges_{}_test".format(target),
+        srcs = [":edges"],
+        data = [
+            "edges.slang",
+            "//backends/" + target,
+        ] + (["//backends/{}:{}".format(SIMULATOR, target)] if is_simulated else []),
+        env = plugin_env([SIMULATOR if is_simulated else target]) | {"EDGES_TARGET": target},
+    )
+    for target, is_simulated in {
+        "amdgpu": True,
+        "cpu": False,
+        "ptx": True,
+        "spirv": False,
+    }.items()
+]
