@@ -8,8 +8,10 @@
 #include "backends/cpu/analysis/large_values.h"
 #include "backends/cpu/codegen/control_flow.h"
 #include "backends/cpu/codegen/entry.h"
+#include "backends/cpu/codegen/hot_loops.h"
 #include "backends/cpu/codegen/kernel.h"
 #include "backends/cpu/codegen/regions.h"
+#include "backends/cpu/codegen/short_accesses.h"
 #include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/codegen/widen_masks.h"
 #include "backends/cpu/header.h"
@@ -24,7 +26,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "support/check.h"
-#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -140,6 +141,7 @@ void FitToProcessors(llvm::Module& module, std::span<const Architecture> version
     const std::string_view label = function.getFnAttribute(kVersionAttribute).getValueAsString();
     const auto version = std::ranges::find(versions, label, &Architecture::label);
     if (version == versions.end() || version->capabilities.mask_registers) continue;
+    ShortenMaskedAccesses(function);
     WidenMasks(function, version->capabilities.vector_bits);
   }
   if (llvm::any_of(versions, [&](const Architecture& version) {
@@ -178,7 +180,7 @@ std::string GenerateAndEmit(backend::Host& host, const ir::Module& module,
   const backend::Phase phase(host, "emit");
   if (inspection != nullptr) return inspection->Emit(unit);
   if (options.format == kLlvmFormat) return unit.Print();
- if (options.format == kMcaFormat) return WriteHotLoops(unit);
+  if (options.format == kMcaFormat) return WriteHotLoops(unit);
   return unit.Emit(options.format == kAssemblyFormat ? FileType::kAssembly : FileType::kObject);
 }
 

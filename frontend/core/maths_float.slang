@@ -30,9 +30,9 @@ int __maths_integer(float k) { return bit_cast<int>(k + 0x1.8p23f) - 0x4b400000;
 // x * 2^n, in two steps so that the result may be subnormal or overflow.
 float __maths_scale(float x, int n)
 {
-    int first = n >> 1;
-    float y = x * bit_cast<float>((first + 127) << 23);
-    return y * bit_cast<float>((n - first + 127) << 23);
+    int half_biased = (n + 254) << 22;
+    int first = half_biased & 0x7f800000;
+    return x * bit_cast<float>(first) * bit_cast<float>(half_biased + half_biased - first);
 }
 
 // Gives f and e such that x = (1 + f) * 2^e, with 1 + f between sqrt(1/2) and sqrt(2).

@@ -67,16 +67,17 @@ Value* WaveBuilder::Last(const Lanes& value) {
   return CreateAdd(value.first, llvmgen::ConstantFromBits(value.first->getType(), extent));
 }
 
-// Two at a time is the quickest way out of a vector. The empty assembly keeps LLVM to that.
+// Two at a time is the quickest way out of a vector. The empty assembly keeps LLVM to that, and
+// from unpacking long before the scalars are used.
 void WaveBuilder::Unpack(Value* vector, absl::FunctionRef<void(uint32_t, Value*)> visit) {
   llvm::Type* wide = getInt64Ty();
   llvm::InlineAsm* opaque =
-      llvm::InlineAsm::get(llvm::FunctionType::get(wide, wide, false), "", "=r,0", false);
+      llvm::InlineAsm::get(llvm::FunctionType::get(wide, wide, false), "", "=r,0", true);
   Value* pairs = CreateBitCast(vector, llvm::FixedVectorType::get(wide, lanes_ / 2));
 
   for (uint32_t i = 0; i < lanes_ / 2; ++i) {
     llvm::CallInst* pair = CreateCall(opaque, CreateExtractElement(pairs, i));
-    pair->setDoesNotAccessMemory();
+    pair->setOnlyAccessesInaccessibleMemory();
     pair->setDoesNotThrow();
     pair->addFnAttr(llvm::Attribute::WillReturn);
     visit(2 * i, CreateAnd(pair, 0xffffffff));

@@ -6,6 +6,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -148,6 +149,25 @@ class Widener {
     return b_.CreateOr(b_.CreateAnd(condition, then), kept);
   }
 
+  // A register at a time, which takes fewer shuffles than packing them into one.
+  Value* Signs(Value* wide, llvm::Type* type) {
+    if (!function_.getParent()->getTargetTriple().isX86() || register_lanes_ != 8 ||
+        LanesOf(wide) % register_lanes_ != 0)
+      return b_.CreateBitCast(b_.CreateIsNeg(wide), type);
+    llvm::Type* floats = llvm::FixedVectorType::get(b_.getFloatTy(), register_lanes_);
+    const llvm::FunctionCallee gather = function_.getParent()->getOrInsertFunction(
+        "llvm.x86.avx.movmsk.ps.256", b_.getInt32Ty(), floats);
+    Value* bits = llvm::Constant::getNullValue(type);
+    for (unsigned first = 0; first < LanesOf(wide); first += register_lanes_) {
+      Value* part =
+          b_.CreateShuffleVector(wide, llvm::createSequentialMask(first, register_lanes_, 0));
+      Value* signs =
+          b_.CreateZExtOrTrunc(b_.CreateCall(gather, b_.CreateBitCast(part, floats)), type);
+      bits = b_.CreateOr(b_.CreateShl(signs, first), bits);
+    }
+    return bits;
+  }
+
   // Gathers the signs again for each user of `bits`, since some are in cold code. A test of whether
   // any or all are set needs those of just one register.
   void RedoBits(Instruction* bits, Value* wide) {
@@ -160,7 +180,7 @@ class Widener {
       const bool is_all = is_test && pattern::match(test->getOperand(1), pattern::m_AllOnes());
       if (!is_any && !is_all) {
         b_.SetInsertPoint(test);
-        use.set(b_.CreateBitCast(b_.CreateIsNeg(wide), bits->getType()));
+        use.set(Signs(wide, bits->getType()));
         continue;
       }
       b_.SetInsertPoint(test);
@@ -189,6 +209,8 @@ class Widener {
       }
       if (!replaced_.contains(mask) && user->getParent() == mask->getParent()) continue;
       Value* wide = Wide(mask);
+      if (llvm::isa<llvm::SExtInst>(user) && user->getType() == wide->getType())
+        user->replaceAllUsesWith(wide);
       b_.SetInsertPoint(user);
       use->set(b_.CreateIsNeg(wide));
     }
