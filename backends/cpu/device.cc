@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -19,8 +20,7 @@ namespace {
 
 class HostMemory final : public backend::Memory {
  public:
-  explicit HostMemory(uint64_t size)
-      : owned_(AllocatePages(size)), data_(owned_.get()) {}
+  explicit HostMemory(uint64_t size) : owned_(AllocatePages(size)), data_(owned_.get()) {}
   explicit HostMemory(std::byte* borrowed) : data_(borrowed) {}
 
   std::byte* data() const { return data_; }
@@ -88,6 +88,7 @@ class HostDevice final : public backend::Device {
                                                             : std::string(kNativeArchitecture),
             .format = kObjectFormat,
             .host_memory = true,
+            .timers = true,
             .flat_memory = true,
             .max_group_count = {ARGOT_CPU_MAX_GROUPS_X, ARGOT_CPU_MAX_GROUPS_YZ,
                                 ARGOT_CPU_MAX_GROUPS_YZ}};
@@ -108,10 +109,16 @@ class HostDevice final : public backend::Device {
     return std::make_unique<HostModule>(launcher_, artifact, std::move(kernels));
   }
   void Synchronize(backend::Host& /*host*/, ArgotStream /*stream*/) override {}
+  // A launch returns when it is done.
+  void StartTimer(ArgotStream /*stream*/) override { started_ = std::chrono::steady_clock::now(); }
+  double StopTimer(ArgotStream /*stream*/) override {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+  }
 
  private:
   std::string name_;
   Launcher launcher_;
+  std::chrono::steady_clock::time_point started_;
 };
 
 }  // namespace
