@@ -26,9 +26,8 @@ cc_library(
     srcs = ["explain_loops.cc"],
     hdrs = ["explain_loops.h"],
     deps = [
-        ":effects",
         ":remarks",
-        ":unroll_loops",
+        ":structure",
         "//ir",
     ],
 )

@@ -7,8 +7,8 @@
 
 namespace argot::passes {
 
-// Says why each loop of an optimized module is still a loop, unless UnrollLoops already has. It
-// finds out by asking for a copy of each to be unrolled, which is too slow to do unasked.
+// Says why each loop of an optimized module is still a loop. UnrollLoops speaks only of those that
+// it was asked to unroll.
 void ExplainLoops(const ir::Module& module, uint32_t optimization, Remarks& remarks);
 
 }  // namespace argot::passes

@@ -107,6 +107,7 @@ bool IsCostly(const backend::Report::Remark& remark) {
 bool IsSlow(const Access& access) { return access.pattern.bank_ways > 1 || WastesSegments(access); }
 
 bool IsSlow(const Branch& branch) {
+  if (branch.kind == Branch::kLoop) return branch.divergence >= Branch::kPossible;
   return branch.loop_depth != 0 && (branch.divergence == Branch::kCertain || branch.from_data);
 }
 
@@ -124,9 +125,9 @@ std::string Describe(const Access& access) {
   } else if (WastesSegments(access)) {
     const bool is_exact =
         access.pattern.kind == AccessPattern::kStrided && !access.pattern.has_factor;
-    absl::StrAppend(&text, ": a wave reaches ", is_exact ? "" : "up to ", access.pattern.segments,
-                    " segments of ", passes::kSegmentBytes, " bytes where ",
-                    SegmentsIfAdjacent(access), " would do");
+    absl::StrAppend(&text, ": a wave reaches ", is_exact ? "" : "up to ",
+                    access.pattern.segments / SegmentsIfAdjacent(access),
+                    " times the memory that it needs");
   }
   return text;
 }
@@ -155,7 +156,8 @@ std::string Describe(const LoopWork& loop) {
   for (const auto& [count, noun] : counts) {
     if (count != 0) parts.push_back(Count(count, noun));
   }
-  if (parts.empty()) return "a trip has no floating-point operation and reaches no shared memory";
+  if (parts.empty())
+    return "a trip has no floating-point operation and reaches no buffer or groupshared memory";
   return StrCat("a trip has ", absl::StrJoin(parts, ", "));
 }
 

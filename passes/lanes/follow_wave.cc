@@ -199,7 +199,9 @@ class Walker {
 
   [[gnu::noinline]] void Enter(InstId loop) {
     const LaneValues initial = Of(function_.operands(loop));
-    if (!loops_.try_emplace(loop).second) return Carry(loop, initial);
+    const auto [state, is_new] = loops_.try_emplace(loop);
+    open_.back().control = state->second.exit_control;
+    if (!is_new) return Carry(loop, initial);
     Assign(function_[function_.blocks(loop)[0]].params, initial);
   }
 
@@ -244,7 +246,10 @@ class Walker {
         continue;
       }
       // On the next trip, jumps that come before this one find lanes waiting here.
-      if (is_loop_exit && control != target->control) loops_[construct].changed = true;
+      if (is_loop_exit && control != target->control) {
+        loops_[construct].changed = true;
+        loops_[construct].exit_control = control;
+      }
       break;
     }
     const bool at_edges = control.is_uniform() && control.but_for_edges;
@@ -399,7 +404,9 @@ class Walker {
     values_[id] = Compute(id, mask);
   }
 
+  // It lasts from one entry to the next, or each level of a nest would double the time.
   struct LoopState {
+    LaneValue exit_control;
     bool changed = false;
     int rounds = 0;  // In which its parameters changed.
   };

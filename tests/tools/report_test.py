@@ -65,6 +65,7 @@ class ReportTest(ToolTest):
             self.assertFalse(any(access["slow"] for access in entry["analysis"]["accesses"]))
         text = self.tool(f"argotc k.slang {EVERY_TARGET} -report").stdout
         self.assertEqual(text.count("loads, not arithmetic"), 1)
+        self.assertNotIn("bank conflict", text)
         self.assertRegex(text, r"target +spirv +ptx +amdgpu +cpu\n")
 
     def test_accesses_and_branches_are_as_their_comments_say(self):
@@ -96,7 +97,7 @@ class ReportTest(ToolTest):
             (5, "128 bytes, with a 32-way bank conflict"),
             (4, "barriers may bound this loop"),
             (7, "may diverge: it depends on data"),
-            (3, "4 bytes times 'n': a wave reaches up to 32 segments of 32 bytes where 4 would"),
+            (3, "4 bytes times 'n': a wave reaches up to 8 times the memory that it needs"),
         ]
         for finding, (line, words) in zip(findings, expected, strict=True):
             self.assertEqual(finding["line"], line)
@@ -114,11 +115,23 @@ class ReportTest(ToolTest):
         self.assertEqual((set(first), set(second)), ({6, 7, 8, 9, 10}, {12}))
         self.assertRegex(first[6], "^done inline: inlined 'small'")
         self.assertRegex(first[7], "^done unroll")
-        self.assertRegex(first[8], r"^missed unroll.*so long or large needs \[unroll\]")
+        self.assertRegex(first[8], r"^missed unroll.*long or large.*needs \[unroll\]")
         self.assertRegex(first[9], "^missed unroll.*not a constant")
         self.assertRegex(first[10], r"^missed unroll.*marked \[loop\]")
         self.assertRegex(second[12], "^missed inline: did not inline 'kept'")
         self.assertRegex(remarks("-O1")[0][7], "^missed unroll.*below -O2")
+
+    def test_deep_nests_of_loops_and_calls_are_followed(self):
+        # An analysis that doubles its work at each level would never end.
+        loops = "".join(f"for (uint k{j + 1} = k{j}; k{j + 1} < n; k{j + 1}++) " for j in range(60))
+        source = "RWStructuredBuffer<uint> y; uniform uint n; uint f0(uint a) { return a; }\n"
+        for j in range(60):
+            source += f"[noinline] uint f{j + 1}(uint a) {{ return f{j}(a + 1) + f{j}(3 * a); }}\n"
+        source += "[numthreads(64, 1, 1)] void main(uint k0 : SV_DispatchThreadID) {"
+        source += f"{loops} y[k60] = f60(k60); }}"
+        (entry,) = self.report(source, "-target spirv")["targets"][0]["entry_points"]
+        (access,) = entry["analysis"]["accesses"]
+        self.assertEqual((access["pattern"], access["loop_depth"]), ("coalesced", 60))
 
     def test_a_report_changes_no_output(self):
         self.write("k.slang", OPTIMIZED)
