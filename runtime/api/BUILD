@@ -78,10 +78,13 @@ cc_test(
     data = glob(["testdata/*"]) + [
         "//backends/api/testing:echo",
         "//backends/cpu",
+        "//backends/llvm/simt/simulator:ptx",
+        "//backends/ptx",
         "//backends/spirv",
     ],
     env = plugin_env([
         "cpu",
+        "llvm/simt/simulator",
         "spirv",
     ]),
     deps = [

@@ -36,7 +36,8 @@ class LaunchTest : public testing::TestWithParam<const char*> {
   Buffer x_ = Upload(context_, {1, 2, 3});
   Buffer y_ = context_.Zeros(12).value();
 };
-INSTANTIATE_TEST_SUITE_P(, LaunchTest, testing::Values("cpu", "spirv", "interpreter"),
+// The device of ptx is the simulator, under the real driver's code.
+INSTANTIATE_TEST_SUITE_P(, LaunchTest, testing::Values("cpu", "spirv", "ptx", "interpreter"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(LaunchTest, BindsByNameAndBySlot) {
@@ -60,6 +61,22 @@ TEST_P(LaunchTest, ARangeOfABufferIsAllThatTheKernelSees) {
               IsRefused("'y' needs memory that is aligned"));
   EXPECT_THAT(saxpy_.Launch({}, {Bind("y", y_, 4, 12)}),
               IsRefused("for 'y', 12 bytes at offset 4"));
+}
+
+TEST_P(LaunchTest, TakesAnAddressOnTheDeviceIfItsMemoryIsFlat) {
+  const ArgotValue last_two{ARGOT_VALUE_MEMORY, 0, argot_string("y"), nullptr, y_.address() + 4, 8};
+  const Result<> launched = saxpy_.Launch({}, {Bind("a", 1.0F), Bind("x", x_), last_two});
+  const bool is_flat = GetParam() == std::string("cpu") || GetParam() == std::string("ptx");
+  ASSERT_EQ((context_.info().flags & ARGOT_DEVICE_FLAT_MEMORY) != 0, is_flat);
+  if (!is_flat) {
+    EXPECT_THAT(launched, Fails(ARGOT_STATUS_UNSUPPORTED, "only in a buffer"));
+    EXPECT_THAT(context_.Borrow(1 << 20, 4), Fails(ARGOT_STATUS_UNSUPPORTED, "can't borrow"));
+    return;
+  }
+  launched.value();
+  const Buffer first_two = context_.Borrow(y_.address(), 8).value();
+  saxpy_.Launch({}, {Bind("a", 10.0F), Bind("x", x_), Bind("y", first_two)}).value();
+  EXPECT_THAT(Download(y_), ElementsAre(10, 21, 2));
 }
 
 TEST_P(LaunchTest, AWrongArgumentIsNamedAndNothingStaysBound) {
@@ -212,7 +229,7 @@ TEST_F(CpuTest, TheChildOfAForkGoesOnWhileOtherThreadsWereInsideCalls) {
 }
 
 // Vulkan's refusals show what reaches the driver.
-TEST(VulkanTest, RefusesAStreamAnAddressAndTheChildOfAFork) {
+TEST(VulkanTest, RefusesAStreamAndTheChildOfAFork) {
   const Context context = Context::Open({.target = "spirv"}).value();
   const Function saxpy = Load(context, kSaxpy);
   const Buffer y = Upload(context, {1});
@@ -227,8 +244,6 @@ TEST(VulkanTest, RefusesAStreamAnAddressAndTheChildOfAFork) {
   EXPECT_THAT(y.Read(std::span(host), 0, 7), has_no_stream);
   EXPECT_THAT(y.Write(std::span(host), 0, 7), has_no_stream);
   EXPECT_THAT(context.Wait(7), has_no_stream);
-  EXPECT_THAT(saxpy.Launch({}, {Bind("x", std::span(host))}),
-              Fails(ARGOT_STATUS_UNSUPPORTED, "only in a buffer"));
 
   const pid_t child = fork();
   if (child == 0) _exit(testing::Value(sequence.Replay(), Fails(ARGOT_STATUS_UNAVAILABLE, "fork")));

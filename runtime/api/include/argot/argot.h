@@ -59,7 +59,7 @@ ArgotError* argot_load_plugin(ArgotString path);
 
 /* ---- Programs ---- */
 
-/* A file. Where it is optional, contents whose `data` is null are read from the path `name`. */
+/* A file. If the `data` of its contents is null, they are read from the path `name`. */
 typedef struct ArgotSource {
   ArgotString name;
   ArgotString contents;
@@ -102,7 +102,7 @@ typedef struct ArgotCompileOptions {
   uint32_t fp_mode;       /* An ARGOT_FP_ constant. */
   uint32_t wave_size;     /* For entry points that don't state one. */
 
-  ArgotSource source; /* Its contents are optional. A name that ends in .hlsl makes it HLSL. */
+  ArgotSource source;                      /* A name that ends in .hlsl makes it HLSL. */
   const ArgotTargetChoice* const* targets; /* At least one. */
   uint64_t target_count;
 
@@ -116,8 +116,7 @@ typedef struct ArgotCompileOptions {
   uint64_t macro_count;
   const ArgotString* include_folders;
   uint64_t include_folder_count;
-  /* Found by `import` and `#include` before any on disk: "a.slang" is the module `a`. Their
-   * contents are optional. */
+  /* Found by `import` and `#include` before any on disk: "a.slang" is the module `a`. */
   const ArgotSource* files;
   uint64_t file_count;
   /* The same, but they join the program with no `import`. What they `export` defines the constants
@@ -131,8 +130,7 @@ ArgotError* argot_program_compile(const ArgotCompileOptions* options, ArgotProgr
 /* A saved program needs no source to run, and every later version of Argot reads it. The file is
  * replaced in one step. */
 ArgotError* argot_program_save(ArgotProgram* program, ArgotString path);
-/* The contents are optional. They are code that will run in this process, so trust them as you
- * would a shared library. */
+/* The file is code that will run in this process, so trust it as you would a shared library. */
 ArgotError* argot_program_load(const ArgotSource* saved, ArgotProgram** program);
 void argot_program_release(ArgotProgram* program);
 
