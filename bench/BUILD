@@ -53,7 +53,8 @@ cc_test(
     size = "small",
     srcs = ["method_test.cc"],
     deps = [
-        ":cost_model", ":method",
+        ":cost_model",
+        ":method",
         "@googletest//:gtest_main",
     ],
 )

@@ -10,6 +10,10 @@
 namespace argot::compiler {
 namespace {
 
+using std::string_view_literals::operator""sv;
+
+constexpr std::string_view kOwner = "GNU\0"sv;
+
 struct Search {
   uintptr_t address;
   std::string_view id = {};
@@ -25,7 +29,7 @@ std::string_view FindInNotes(std::string_view notes, size_t alignment) {
     const size_t start = align(sizeof(note) + note.n_namesz);
     if (start + note.n_descsz > notes.size()) break;
     const std::string_view owner = notes.substr(sizeof(note), note.n_namesz);
-    if (note.n_type == NT_GNU_BUILD_ID && owner == std::string_view(ELF_NOTE_GNU, 4)) {
+    if (note.n_type == NT_GNU_BUILD_ID && owner == kOwner) {
       return notes.substr(start, note.n_descsz);
     }
     notes.remove_prefix(std::min(align(start + note.n_descsz), notes.size()));

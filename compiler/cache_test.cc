@@ -238,7 +238,9 @@ TEST_F(CacheTest, WritersThatRaceAndAreKilledLeaveOnlyWholeEntries) {
     for (const char letter : {'a', 'b', 'c'}) {
       const pid_t writer = fork();
       ASSERT_GE(writer, 0);
-      while (writer == 0) cache.Store({}, std::string(kSize, letter + 3 * round));
+      if (writer == 0) {
+        while (true) cache.Store({}, std::string(kSize, letter + 3 * round));
+      }
       writers.push_back(writer);
     }
     // Until it has read some of this round's.

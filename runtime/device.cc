@@ -33,7 +33,7 @@ std::string Copy(ArgotString text) { return std::string(std::string_view(text.da
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Device>> Device::Open(const backend::Plugin& plugin,
-                                                     DeviceOptions options) {
+                                                     const DeviceOptions& options) {
   const ArgotDriver* driver = plugin.driver();
   if (driver == nullptr) {
     return absl::UnavailableError(

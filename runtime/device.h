@@ -45,7 +45,7 @@ struct MemoryView {
 class Device : public std::enable_shared_from_this<Device> {
  public:
   static absl::StatusOr<std::shared_ptr<Device>> Open(const backend::Plugin& plugin,
-                                                      DeviceOptions options = {});
+                                                      const DeviceOptions& options = {});
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();

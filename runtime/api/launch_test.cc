@@ -139,6 +139,26 @@ TEST_P(LaunchTest, SamplesAndWritesImages) {
   EXPECT_THAT(to.Read(std::span(texels)), IsRefused("has 4 bytes, not 12"));
 }
 
+TEST_P(LaunchTest, ASavedKernelPrintsToTheCallbackAndItsAssertIsAnError) {
+  std::string printed;
+  const auto print = [](void* data, ArgotString text) {
+    static_cast<std::string*>(data)->append(text.data, text.size);
+  };
+  const Context context =
+      Context::Open({.target = GetParam(), .print = print, .print_data = &printed}).value();
+  const Program program = Program::Compile(OptionsFor(context, R"(
+    [numthreads(1, 1, 1)] void main(uniform int n) { printf("n=%d;", n); assert(n < 3); })"))
+                              .value();
+  const std::string saved(program.Get(ARGOT_PART_SAVED).value());
+  const Function main = context.Load(Program::Load({"saved", saved}).value()).value();
+  const Sequence sequence = context.CreateSequence().value();
+  sequence.Record(main, {}, {Bind("n", 1)}).value();
+  sequence.Replay(2).value();
+  EXPECT_THAT(main.Launch({}, {Bind("n", 5)}), Fails(ARGOT_STATUS_DEVICE_FAULT, "k.slang:2"));
+  main.Launch({}, {Bind("n", 2)}).value();
+  EXPECT_EQ(printed, "n=1;n=1;n=5;n=2;");
+}
+
 TEST_P(LaunchTest, ThreadsShareAFunctionAndCompileAtOnce) {
   std::vector<std::jthread> threads;
   for (const float a : {1.0F, 2.0F, 3.0F, 4.0F}) {

@@ -75,7 +75,8 @@ class PackageTest(unittest.TestCase):
         self.assertIn("OpEntryPoint", (self.work / "k.spvasm").read_text())
         self.assertEqual((self.work / "k.hsaco").read_bytes()[:4], b"\x7fELF")
         self.jailed(
-            "/opt/argot/bin/argot-run saxpy.slang -bind a=2 -bind x=[1,2] -bind y=[5,5] -save y=y.bin"
+            "/opt/argot/bin/argot-run saxpy.slang -bind a=2 -bind x=[1,2] -bind y=[5,5]"
+            " -save y=y.bin"
         )
         self.assertEqual((self.work / "y.bin").read_bytes(), struct.pack("<2f", 7, 9))
 
