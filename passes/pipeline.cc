@@ -160,8 +160,12 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
         [&] { return LowerTextures(module, context.library, context.diagnostics); });
   }
   if (target.handles) {
+    const auto handles_in_the_end = [&](ir::Op op, ir::TypeKind kind) {
+      return op == ir::Op::kBufferStride || (op == ir::Op::kScope && target.single_level_exits) ||
+             target.handles(op, kind);
+    };
     run("expand-unsupported", [&] {
-      return ExpandUnsupported(module, target.handles, context.library, context.diagnostics);
+      return ExpandUnsupported(module, handles_in_the_end, context.library, context.diagnostics);
     });
   }
   const bool localized =
@@ -180,6 +184,11 @@ bool Legalize(ir::Module& module, const TargetOptions& target, const PipelineCon
   if (target.resolve_resources) run("resolve-resources", [&] { ResolveResources(module); });
   run("simplify", [&] { Simplify(module); });
   if (target.single_level_exits) run("single-level-exits", [&] { SingleLevelExits(module); });
+  // The passes above make operations of their own, and simplification undoes some expansions.
+  if (target.handles) {
+    run("expand-unsupported",
+        [&] { return ExpandUnsupported(module, target.handles, nullptr, context.diagnostics); });
+  }
   run("remove-unused", [&] {
     RemoveUnusedFunctions(module);
     if (!target.keep_parameters) RemoveUnusedGlobals(module);

@@ -1,5 +1,6 @@
 #include "passes/pipeline.h"
 
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -102,6 +103,27 @@ func @main() {
 })"));
   ASSERT_TRUE(Optimize(module, context_));
   EXPECT_FALSE(module.functions[0].MayHave(ir::Op::kLoop));
+}
+
+TEST_F(PipelineTest, LeavesNothingThatTheTargetDeclines) {
+  ir::Module module = ir::ParseOrThrow(R"(
+resource @out: rw_buffer<array<u32, 4>>
+entry @main
+func @main() {
+  %i = global_id.x  %stride = buffer_stride @out  %small = le %i, %stride
+  %p = buffer_element @out, %i  %q = element_ptr %p, %i
+  scope ^s { if %small { store %q, 1  exit ^s }  store %q, %i }
+})");
+  const std::set declined = {ir::Op::kLe, ir::Op::kMin, ir::Op::kScope, ir::Op::kBufferStride};
+  ASSERT_TRUE(Legalize(module,
+                       {.handles = [&](ir::Op op, ir::TypeKind) { return !declined.contains(op); },
+                        .bounds_checks = true,
+                        .single_level_exits = true},
+                       context_));
+  const ir::Function& main = module.functions[0];
+  ir::Walk(main, [&](ir::InstId id) {
+    EXPECT_FALSE(declined.contains(main[id].op)) << ir::Name(main[id].op);
+  });
 }
 
 TEST_F(PipelineTest, LegalizingCopiesNothingThatNeedsNothing) {
