@@ -5,8 +5,10 @@ package(
     default_visibility = ["//visibility:public"],
 )
 
+# argot-check-backend ships with it.
 cc_library(
     name = "harness",
+    testonly = False,
     srcs = [
         "harness.cc",
         "kernel_case.cc",

@@ -25,15 +25,6 @@ namespace {
 
 using ir::TypeKind;
 
-backend::Loader& SharedLoader() {
-  static backend::Loader& loader = []() -> backend::Loader& {
-    static backend::Loader instance;
-    ARGOT_CHECK(instance.Add(runtime::InterpreterBackend()).ok());
-    return instance;
-  }();
-  return loader;
-}
-
 // Opening a device can take longer than a test, so each is opened once.
 absl::StatusOr<std::shared_ptr<runtime::Device>> SharedDevice(std::string_view target) {
   ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, SharedLoader().Load(target));
@@ -95,6 +86,15 @@ absl::Status CompareBuffer(std::string_view name, const BufferContents& actual,
 }
 
 }  // namespace
+
+backend::Loader& SharedLoader() {
+  static backend::Loader& loader = []() -> backend::Loader& {
+    static backend::Loader instance;
+    ARGOT_CHECK(instance.Add(runtime::InterpreterBackend()).ok());
+    return instance;
+  }();
+  return loader;
+}
 
 absl::StatusOr<compiler::Program> Compile(const KernelCase& test, const compiler::Target& target) {
   PhaseTimer timer;

@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "backends/api/loader.h"
 #include "compiler/program.h"
 #include "runtime/record.h"
 #include "tests/harness/kernel_case.h"
@@ -19,7 +20,10 @@ struct BufferContents {
 // By the names that they were bound to.
 using Buffers = std::map<std::string, BufferContents>;
 
-// A failure's message is the diagnostics. Plugins come from ARGOT_PLUGIN_PATH.
+// What the functions below use. It has the interpreter, and the plugins of ARGOT_PLUGIN_PATH.
+backend::Loader& SharedLoader();
+
+// A failure's message is the diagnostics.
 absl::StatusOr<compiler::Program> Compile(const KernelCase& test, const compiler::Target& target);
 
 // Compiles for the device of `target`, which may be `interpreter`, launches, and reads back.

@@ -1,7 +1,13 @@
 load("//backends/llvm/simt/simulator:simulated_test.bzl", "simulated_test")
 load("//tests/harness:kernel_test.bzl", "kernel_test")
 
-package(default_testonly = True)
+# argot-check-backend embeds them.
+package(default_visibility = ["//tests/kit:__pkg__"])
+
+exports_files(glob([
+    "*.ir",
+    "*.slang",
+]))
 
 cc_binary(
     name = "scalar_cases",
