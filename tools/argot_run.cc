@@ -70,6 +70,7 @@ absl::StatusOr<std::shared_ptr<runtime::Device>> OpenDevice(backend::Loader& loa
                                                             const Flags& flags, PhaseTimer& timer) {
   const ScopedPhase phase(timer, "open device");
   ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader.Load(flags.target));
+  ARGOT_RETURN_IF_ERROR(CheckSettings(*plugin, flags.device.settings));
   return runtime::Device::Open(*plugin, flags.device);
 }
 
@@ -148,7 +149,7 @@ Exit RunOnTarget(backend::Loader& loader, const compiler::Options& options, Flag
     return std::max(exit, messages.Report(device.status()));
   }
   const compiler::BuildResult built = compiler::BuildWithCache(
-      loader, *cache, {flags.compile.source, {}, options, {(*device)->target()}}, timer);
+      loader, *cache, {flags.compile.source, {}, options, {flags.TargetOf(**device)}}, timer);
   const Exit exit = messages.Report(built);
   const std::optional<compiler::Program>& program = built.programs[0];
   if (!program) return exit;
@@ -171,11 +172,12 @@ Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loade
     own.target = name;
     if (name != flags.target) {
       own.saves.clear();
+      own.device.settings.clear();
       own.warns = false;
     }
     ARGOT_ASSIGN_OR_RETURN(const auto device, OpenDevice(loader, own, timer));
     const size_t known = compilation.diagnostics().all().size();
-    const compiler::Target target = device->target();
+    const compiler::Target target = own.TargetOf(*device);
     const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
     if (own.warns || !program) {
       messages.Report(std::span(compilation.diagnostics().all()).subspan(known),
@@ -196,12 +198,8 @@ Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loade
   return messages.Report(CompareTargets(targets, flags.tolerance, run, PrintToStdout));
 }
 
-Exit CompileAndRun(Flags& flags, PhaseTimer& timer) {
-  backend::Loader loader;
+Exit CompileAndRun(backend::Loader& loader, Flags& flags, PhaseTimer& timer) {
   const Messages& messages = flags.compile.messages;
-  if (const absl::Status added = loader.Add(runtime::InterpreterBackend()); !added.ok()) {
-    return messages.Report(added);
-  }
   compiler::Options options = flags.compile.options;
   for (const auto& [name, value] : flags.binds)
     options.frontend.parameters.values.emplace_back(name, value);
@@ -219,8 +217,12 @@ Exit Main(int argc, char** argv) {
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
   Settle(flags);
   flags.compile.options.report = flags.costs.Start(timer);
-  const Exit exit = CompileAndRun(flags, timer);
-  return std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer)));
+  const Messages& messages = flags.compile.messages;
+  backend::Loader loader;
+  Exit exit = messages.Report(loader.Add(runtime::InterpreterBackend()));
+  exit = std::max(exit, flags.compile.plugins.Load(loader, messages));
+  exit = std::max(exit, CompileAndRun(loader, flags, timer));
+  return std::max(exit, messages.Report(flags.costs.Finish(timer)));
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ namespace {
 struct Output {
   std::string target, architecture, format, profile, path, reflection_path, header_path,
       module_name;
+  Settings settings = {};
 };
 
 struct Flags {
@@ -115,6 +116,9 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
                      });
   command_line.Value("-format", "NAME", "The last target's format. By default -o's extension says.",
                      for_last_target(&Output::format));
+  command_line.Value(
+      "-option", "NAME=VALUE", "One of the last target's own options, listed below.",
+      [&](const std::string& text) { return AddSetting(text, flags.outputs.back().settings); });
   command_line.Value("-profile", "NAME", "Accepted as by slangc.",
                      for_last_target(&Output::profile));
   command_line.Value("-reflection-json", "FILE", "Write the last target's bindings and layouts.",
@@ -148,7 +152,11 @@ std::string DescribeTarget(backend::Loader& loader, const std::string& name) {
       absl::StrJoin(plugin.formats(), ", ", [](std::string* out, const auto& format) {
         absl::StrAppend(out, format.name, " (", format.extension, ")");
       });
-  return absl::StrCat(name, " ", plugin.version(), ": ", plugin.description(),
+  std::string files = plugin.path();
+  const std::vector<std::filesystem::path> found = loader.FilesOf(name);
+  for (size_t i = 1; i < found.size(); ++i)
+    absl::StrAppend(&files, ", which hides ", found[i].native());
+  return absl::StrCat(name, " ", plugin.version(), ": ", plugin.description(), "\n  file: ", files,
                       "\n  architectures: ", absl::StrJoin(plugin.architectures(), ", "),
                       "\n  formats: ", formats, "\n  device: ",
                       device.ok() ? std::string((*device)->name())
@@ -186,7 +194,8 @@ void AddHeaders(Flags& flags) {
                              .format = compiler::kHeaderFormat,
                              .profile = code.profile,
                              .path = code.header_path,
-                             .module_name = code.module_name});
+                             .module_name = code.module_name,
+                             .settings = code.settings});
   }
 }
 
@@ -264,7 +273,8 @@ absl::StatusOr<compiler::Target> ChooseTarget(backend::Loader& loader, const Out
     }
     format = text->name;
   }
-  compiler::Target target{output.target, output.architecture, std::string(format)};
+  ARGOT_RETURN_IF_ERROR(CheckSettings(*plugin, output.settings));
+  compiler::Target target{output.target, output.architecture, std::string(format), output.settings};
   if (!output.profile.empty() && plugin->HasOption("profile")) {
     target.settings.emplace_back("profile", output.profile);
   }
@@ -330,14 +340,16 @@ Exit Main(int argc, char** argv) {
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;
 
   backend::Loader loader;
-  if (flags.list_targets) return flags.compile.messages.Report(ListTargets(loader));
+  const Exit loaded = flags.compile.plugins.Load(loader, flags.compile.messages);
+  if (flags.list_targets)
+    return std::max(loaded, flags.compile.messages.Report(ListTargets(loader)));
   flags.compile.RequireSource();
   AddHeaders(flags);
   CheckOutputs(loader, flags);
   flags.compile.options.report =
       flags.costs.Start(timer) | (flags.remarks ? ARGOT_WANT_REMARKS : 0);
   compiler::BuildResult built;
-  const Exit exit = Compile(loader, flags, timer, built);
+  const Exit exit = std::max(loaded, Compile(loader, flags, timer, built));
   return ExitWithoutTeardown(
       std::max(exit, flags.compile.messages.Report(flags.costs.Finish(timer))));
 }

@@ -37,12 +37,16 @@ class Build {
 
   // Also gives the code as text, if `assembly` is given and the target has such a format.
   absl::Status Load(std::string* assembly = nullptr) {
+    for (const std::string& file : flags_.compile.plugins.files()) {
+      ARGOT_RETURN_IF_ERROR(loader_.LoadFile(file).status());
+    }
     ARGOT_ASSIGN_OR_RETURN(const backend::Plugin* plugin, loader_.Load(flags_.target));
+    ARGOT_RETURN_IF_ERROR(CheckSettings(*plugin, flags_.device.settings));
     ARGOT_ASSIGN_OR_RETURN(const auto device, runtime::Device::Open(*plugin, flags_.device));
-    std::vector<compiler::Target> targets = {device->target()};
+    std::vector<compiler::Target> targets = {flags_.TargetOf(*device)};
     const auto text = std::ranges::find(plugin->formats(), true, &backend::Plugin::Format::is_text);
     if (assembly != nullptr && text != plugin->formats().end()) {
-      targets.emplace_back(device->target()).format = text->name;
+      targets.emplace_back(flags_.TargetOf(*device)).format = text->name;
     }
     PhaseTimer timer;
     compiler::Compilation compilation(loader_, flags_.compile.options, timer);

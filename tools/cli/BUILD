@@ -51,12 +51,27 @@ cc_library(
 )
 
 cc_library(
+    name = "plugin_flags",
+    srcs = ["plugin_flags.cc"],
+    hdrs = ["plugin_flags.h"],
+    deps = [
+        ":command_line",
+        ":messages",
+        "//backends/api:host",
+        "@abseil//:status",
+        "@abseil//:str_format",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
     name = "compile_flags",
     srcs = ["compile_flags.cc"],
     hdrs = ["compile_flags.h"],
     deps = [
         ":command_line",
         ":messages",
+        ":plugin_flags",
         ":tool",
         "//compiler",
         "//support",

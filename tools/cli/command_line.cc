@@ -8,9 +8,22 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "tools/cli/tool.h"
 
 namespace argot::tools {
+namespace {
+
+// Takes away a flag's second dash, and moves it and its placeholder to the column of the others.
+void Undouble(const std::string& flag, std::string& help) {
+  const size_t dash = help.find("-" + flag);
+  const size_t column = help.rfind('\n', dash) + 3;
+  const size_t end = help.find(' ', dash + flag.size() + 2);
+  help[dash] = ' ';
+  std::rotate(&help[column], &help[dash + 1], &help[end]);
+}
+
+}  // namespace
 
 CommandLine::CommandLine(const std::string& program, const std::string& description)
     : app_(std::make_unique<CLI::App>(description, program)) {
@@ -49,7 +62,11 @@ void CommandLine::Value(const std::string& flag, const std::string& placeholder,
     const absl::Status status = handler(value);
     if (!status.ok()) throw UsageError(absl::StrCat(flag, " '", value, "': ", status.message()));
   };
-  app_->add_option_function<std::string>(flag, handle, help)
+  // CLI11 would read -option as -o with a value.
+  const bool is_doubled =
+      flag.size() > 2 && app_->get_option_no_throw(flag.substr(0, 2)) != nullptr;
+  if (is_doubled) doubled_.push_back(flag);
+  app_->add_option_function<std::string>(is_doubled ? "-" + flag : flag, handle, help)
       ->type_name(placeholder)
       ->trigger_on_parse();
 }
@@ -89,6 +106,8 @@ bool CommandLine::Parse(std::vector<std::string> arguments) {
   // CLI11 takes the arguments backwards, and knows -flag=value only for flags with two dashes.
   std::vector<std::string> backwards;
   for (std::string& argument : std::views::reverse(arguments)) {
+    if (std::ranges::count(doubled_, argument.substr(0, argument.find('='))) != 0)
+      argument.insert(0, "-");
     const size_t equals = argument.find('=');
     if (argument.starts_with('-') && equals != std::string::npos && equals > 2 &&
         app_->get_option_no_throw(argument.substr(0, equals)) != nullptr) {
@@ -103,13 +122,18 @@ bool CommandLine::Parse(std::vector<std::string> arguments) {
     app_->parse(std::move(backwards));
     return true;
   } catch (const CLI::CallForHelp&) {
-    std::fputs(app_->help().c_str(), stdout);
+    std::string help = app_->help();
+    for (const std::string& flag : doubled_) Undouble(flag, help);
+    std::fputs(help.c_str(), stdout);
+    if (footer_) std::fputs(absl::StrCat("\n", footer_()).c_str(), stdout);
     return false;
   } catch (const CLI::CallForVersion& version) {
     std::fputs(version.what(), stdout);
     return false;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+    std::string message = error.what();
+    for (const std::string& flag : doubled_) absl::StrReplaceAll({{"-" + flag, flag}}, &message);
+    throw UsageError(message);
   }
 }
 

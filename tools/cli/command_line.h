@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -38,6 +39,9 @@ class CommandLine {
   void Number(const std::string& flag, const std::string& help, uint32_t least, uint32_t most,
               uint32_t& value);
 
+  // Ends the help with text that is made only if the help is printed.
+  void Footer(std::function<std::string()> text) { footer_ = std::move(text); }
+
   // Returns false if it printed the help or the version, after which there is no more to do. Throws
   // UsageError.
   bool Parse(int argc, const char* const* argv);
@@ -46,6 +50,8 @@ class CommandLine {
 
  private:
   std::unique_ptr<CLI::App> app_;
+  std::function<std::string()> footer_;
+  std::vector<std::string> doubled_;  // Flags that CLI11 knows with a second dash.
 };
 
 }  // namespace argot::tools

@@ -98,6 +98,7 @@ void CompileFlags::AddTo(CommandLine& command_line) {
                       [this] { options.matrix_order = ir::MatrixOrder::kRowMajor; });
   command_line.Switch("-matrix-layout-column-major", "Store matrices column by column.",
                       [this] { options.matrix_order = ir::MatrixOrder::kColumnMajor; });
+  plugins.AddTo(command_line);
   command_line.Value("-diagnostic-format", "NAME", "text, or json for an object on each line.",
                      [this](const std::string& name) {
                        messages.json = name == "json";

@@ -5,6 +5,7 @@
 #include "compiler/compilation.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/messages.h"
+#include "tools/cli/plugin_flags.h"
 
 namespace argot::tools {
 
@@ -16,6 +17,7 @@ struct CompileFlags {
 
   std::string source;
   compiler::Options options;
+  PluginFlags plugins;
   Messages messages;
 };
 

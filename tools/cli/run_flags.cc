@@ -44,7 +44,15 @@ void RunFlags::AddTo(CommandLine& command_line) {
                      AppendTo(binds));
   command_line.Number("-threads", "The threads that cpu uses. By default, all.", 1, kMaxThreads,
                       device.threads);
+  command_line.Value("-option", "NAME=VALUE", "One of the target's own options, listed below.",
+                     [this](const std::string& text) { return AddSetting(text, device.settings); });
   compile.AddTo(command_line);
+}
+
+compiler::Target RunFlags::TargetOf(const runtime::Device& opened) const {
+  compiler::Target result = opened.target();
+  result.settings.insert(result.settings.end(), device.settings.begin(), device.settings.end());
+  return result;
 }
 
 void RunFlags::RequireOneKernel() const {

@@ -23,6 +23,8 @@ struct RunFlags {
   // This object must outlive the parsing.
   void AddTo(CommandLine& command_line);
   void RequireOneKernel() const;
+  // The device's target, with the values of -option.
+  compiler::Target TargetOf(const runtime::Device& opened) const;
 
   CompileFlags compile;
   std::string target = "cpu";
