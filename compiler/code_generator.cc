@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "backends/api/text.h"
 #include "backends/api/widen.h"
 #include "support/check.h"
 
@@ -42,7 +43,12 @@ bool CodeGenerator::SetUp(const Target& target, const Options& options) {
 
   backend::Call call(plugin_.name(), call_options_);
   if (!Finish(call, plugin_.table().create_target(call.host(), &c_options, &target_))) return false;
+  if (target_ == nullptr) throw InternalError("the plugin gave no target");
   info_ = backend::Widen(plugin_.table().target_info(target_));
+  if (info_.architecture.size == 0 || !backend::IsText(info_.architecture) ||
+      !backend::IsList(info_.fingerprint.data, info_.fingerprint.size)) {
+    throw InternalError("the plugin gave no architecture for its target, or a malformed one");
+  }
   return true;
 }
 
@@ -56,6 +62,8 @@ passes::TargetOptions CodeGenerator::Needs(const Target& target, const Options& 
   return {.name = plugin_.name(),
           .handles =
               [this](ir::Op op, ir::TypeKind kind) {
+                if (op == ir::Op::kParam || op == ir::Op::kResult)
+                  return true;  // Not opcodes there.
                 return plugin_.table().handles(target_, static_cast<uint32_t>(op),
                                                static_cast<uint32_t>(kind)) != 0;
               },

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "backends/api/call.h"
+#include "backends/api/text.h"
 #include "backends/api/widen.h"
 #include "ir/types.h"
 #include "support/status_macros.h"
@@ -29,6 +30,20 @@ absl::Status CheckAddress(uint64_t address, uint64_t size) {
 }
 
 std::string Copy(ArgotString text) { return std::string(std::string_view(text.data, text.size)); }
+
+bool IsWellFormed(const ArgotDeviceInfo& info) {
+  const auto is_text = [](const ArgotSetting& setting) {
+    return backend::IsText(setting.name) && backend::IsText(setting.value);
+  };
+  return info.struct_size != 0 && backend::IsList(info.name.data, info.name.size) &&
+         backend::IsText(info.architecture) && backend::IsText(info.format) &&
+         backend::IsList(info.settings, info.setting_count) &&
+         std::ranges::all_of(std::span(info.settings, info.setting_count), is_text);
+}
+
+absl::Status GaveNo(const backend::Plugin& plugin, std::string_view what) {
+  return absl::InternalError(absl::StrCat("[", plugin.name(), "] the plugin gave no ", what));
+}
 
 }  // namespace
 
@@ -58,6 +73,9 @@ absl::StatusOr<std::shared_ptr<Device>> Device::Open(const backend::Plugin& plug
   ArgotDevice* handle = nullptr;
   backend::Call opening(plugin.name());
   ARGOT_RETURN_IF_ERROR(opening.Finish(driver->open_device(opening.host(), &c_options, &handle)));
+  if (handle == nullptr || !IsWellFormed(backend::Widen(driver->device_info(handle)))) {
+    return GaveNo(plugin, "device, or no description of it");
+  }
   std::shared_ptr<Device> device(new Device(plugin, handle));
   if (device->has_textures() && !(driver->create_texture && driver->destroy_texture &&
                                   driver->write_texture && driver->read_texture)) {
@@ -105,9 +123,10 @@ absl::StatusOr<std::shared_ptr<Buffer>> Device::Allocate(uint64_t size) {
   uint64_t address = 0;
   ARGOT_RETURN_IF_ERROR(Call([&](const ArgotHost* host) {
     const ArgotStatus status = driver_.allocate(host, handle_, padded, &memory);
-    if (status == ARGOT_STATUS_OK) address = driver_.address(memory);
+    if (status == ARGOT_STATUS_OK && memory != nullptr) address = driver_.address(memory);
     return status;
   }));
+  if (memory == nullptr) return GaveNo(plugin_, "memory");
   return std::shared_ptr<Buffer>(new Buffer(shared_from_this(), memory, size, address));
 }
 
@@ -140,9 +159,10 @@ absl::StatusOr<std::shared_ptr<Buffer>> Device::Borrow(uint64_t address, uint64_
   ArgotMemory* memory = nullptr;
   ARGOT_RETURN_IF_ERROR(Call([&](const ArgotHost* host) {
     const ArgotStatus status = driver_.borrow(host, handle_, address, size, &memory);
-    if (status == ARGOT_STATUS_OK) address = driver_.address(memory);
+    if (status == ARGOT_STATUS_OK && memory != nullptr) address = driver_.address(memory);
     return status;
   }));
+  if (memory == nullptr) return GaveNo(plugin_, "memory");
   return std::shared_ptr<Buffer>(new Buffer(shared_from_this(), memory, size, address));
 }
 

@@ -39,6 +39,8 @@ void BuiltinTarget::Compile(Host& host, std::span<const uint32_t> words) const {
 
 bool BuiltinTarget::Handles(uint32_t opcode, uint32_t scalar_type) const {
   const std::optional<ir::Op> op = ir::OpNumbered(opcode);
+  // The portable form has no such opcodes.
+  if (op == ir::Op::kParam || op == ir::Op::kResult) return false;
   return op && scalar_type <= static_cast<uint32_t>(ir::TypeKind::kF64) &&
          Handles(*op, static_cast<ir::TypeKind>(scalar_type));
 }
