@@ -14,6 +14,11 @@ package(default_visibility = [
     "//tools:__subpackages__",
 ])
 
+exports_files(
+    ["opcodes.def"],
+    visibility = ["//ir/portable:__pkg__"],
+)
+
 cc_library(
     name = "ir",
     srcs = [

@@ -1,3 +1,5 @@
+load("//tools/build:python_test.bzl", "python_test")
+
 package(default_visibility = [
     "//:__pkg__",
     "//backends:__subpackages__",
@@ -62,4 +64,15 @@ cc_test(
         "//ir/text",
         "@googletest//:gtest_main",
     ],
+)
+
+python_test(
+    name = "reference_test",
+    size = "small",
+    data = [
+        "include/argot/ir.h",
+        "//docs:portable-ir.md",
+        "//ir:opcodes.def",
+    ],
+    main = "reference.py",
 )

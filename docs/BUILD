@@ -1,0 +1,4 @@
+exports_files([
+    "portable-ir.md",
+    "writing-a-backend.md",
+])
