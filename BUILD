@@ -23,6 +23,7 @@ filegroup(
     srcs = [
         ":plugins",
         "//tools:argot-bench",
+        "//tools:argot-check-backend",
         "//tools:argot-run",
         "//tools:argotc",
     ],

@@ -49,3 +49,15 @@ cc_binary(
         "@abseil//:strings",
     ],
 )
+
+cc_binary(
+    name = "argot-check-backend",
+    srcs = ["argot_check_backend.cc"],
+    deps = [
+        "//tests/kit",
+        "//tools/cli:command_line",
+        "//tools/cli:tool",
+        "@abseil//:str_format",
+        "@abseil//:strings",
+    ],
+)

@@ -2,6 +2,11 @@ load("//tests/harness:kernel_test.bzl", "plugin_env")
 load("//third_party:vulkan/testing.bzl", "VULKAN_TEST_ENV")
 load("//tools/build:python_test.bzl", "python_test")
 
+exports_files(
+    ["testing.py"],
+    visibility = ["//tests:__subpackages__"],
+)
+
 ECHO = "api/testing"
 
 exports_files(["testing.py"])

@@ -33,7 +33,9 @@ class InstallTest(ToolTest):
         def names(folder):
             return sorted(path.name for path in (self.prefix / folder).iterdir())
 
-        self.assertEqual(names("bin"), ["argot-bench", "argot-run", "argotc"])
+        self.assertEqual(
+            names("bin"), ["argot-bench", "argot-check-backend", "argot-run", "argotc"]
+        )
         self.assertLessEqual({"backend.h", "backend.hpp", "ir.h"}, set(names("include/argot")))
         self.assertIn("cpu.h", names("include/argot"))
         self.assertIn("libargot-cpu.so", names("lib"))
