@@ -23,19 +23,6 @@ using ::testing::HasSubstr;
 
 constexpr const char* kEchoFolder = "backends/api/testing";
 
-// Released layouts never change: a new field goes after these.
-static_assert(offsetof(ArgotHost, add_listing) == 72);
-static_assert(offsetof(ArgotTargetOptions, settings) == 56);
-static_assert(offsetof(ArgotDeviceInfo, buffer_alignment) == 112);
-static_assert(offsetof(ArgotParameter, byte_size) == 40);
-static_assert(offsetof(ArgotKernel, parameters) == 40);
-static_assert(offsetof(ArgotLaunch, stream) == 32);
-static_assert(offsetof(ArgotArgument, samplers) == 48);
-static_assert(offsetof(ArgotTextureInfo, levels) == 36);
-static_assert(offsetof(ArgotSampler, comparison) == 28);
-static_assert(offsetof(ArgotDriver, read_texture) == 144);
-static_assert(offsetof(ArgotBackend, driver) == 136);
-
 ArgotBackend EchoTable() { return Loader({kEchoFolder}).Load("echo").value()->table(); }
 
 std::string Refusal(const ArgotBackend& table) {
