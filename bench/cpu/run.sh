@@ -6,17 +6,8 @@ set -euo pipefail
 
 hash_of() { cat "$@" | sha256sum | cut -c1-12; }
 
-pins=third_party/environment/peers.yml
-peers=$ARGOT_BUILD_CACHE/peers-$(hash_of "$pins")
-
-install_peers() {
-  local installer verb=(env create)
-  installer=$(type -P micromamba || type -P mamba || type -P conda) || return
-  [[ $installer == */micromamba ]] && verb=(create)
-  echo "Installing ISPC and PoCL in $peers (once)"
-  rm -rf "$peers"
-  "$installer" "${verb[@]}" --yes --quiet --prefix "$peers" --file "$pins" && touch "$peers/complete"
-}
+peers=$(third_party/environment/install_peers) ||
+  echo "warning: the peers could not be installed" >&2
 
 compile_ispc() {
   local lanes=$1 isa=avx2
@@ -38,7 +29,6 @@ twins=$peers-twins-$(hash_of "$0" bench/cpu/twins/kernels.{cc,ispc} <(grep -m1 f
 mkdir -p "$twins"
 (
   flock 9
-  [[ -e $peers/complete ]] || install_peers || echo "warning: the peers could not be installed"
   for lanes in 8 16; do
     [[ -e $twins/ispc-$lanes.so ]] || compile_ispc "$lanes" || true
   done
