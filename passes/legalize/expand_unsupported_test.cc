@@ -78,6 +78,18 @@ TEST(ExpandUnsupported, FloatExpansionsAreExact) {
   }
 }
 
+TEST(ExpandUnsupported, AnAtomicStoreBecomesALoopThatExchanges) {
+  ir::Module module = ir::ParseOrThrow(
+      "global @g: ptr<group, i64>\nfunc @f(%x: i64) { atomic_store.release @g, %x }");
+  Diagnostics diagnostics;
+  ExpandUnsupported(
+      module, [](Op op, TypeKind) { return op != Op::kAtomicStore; }, nullptr, diagnostics);
+  EXPECT_FALSE(diagnostics.has_errors());
+  ir::VerifyOrThrow(module, "the expansion");
+  EXPECT_FALSE(module.functions[0].MayHave(Op::kAtomicStore));
+  EXPECT_TRUE(module.functions[0].MayHave(Op::kAtomicCompareExchange));
+}
+
 // Its `__expand_tan` uses `sin`, its `__expand_sin` uses `sqrt`, and it has nothing else.
 class TinyLibrary : public ir::Library {
  public:

@@ -199,14 +199,15 @@ class Expansion {
   }
 
   Value Atomic() {
-    const TypeKind kind = b_.types().kind(type_);
+    const TypeId type = op_ == Op::kAtomicStore ? b_.TypeOf(operands_[1]) : type_;
+    const TypeKind kind = b_.types().kind(type);
     if (op_ == Op::kAtomicCompareExchange || !ir::IsInteger(kind) ||
         !emitter_.IsHandled(Op::kAtomicCompareExchange, kind)) {
       return {};
     }
-    const Value zero = b_.module().Zero(type_);
+    const Value zero = b_.module().Zero(type);
     const auto swap = [&](Value expected, Value desired) {
-      return Emit(Op::kAtomicCompareExchange, type_, {operands_[0], expected, desired}, imm_);
+      return Emit(Op::kAtomicCompareExchange, type, {operands_[0], expected, desired}, imm_);
     };
     if (op_ == Op::kAtomicLoad) return swap(zero, zero);
     // Guessing zero first also ends the loop where every access gives zero, out of range.
@@ -221,7 +222,7 @@ class Expansion {
     const std::optional<Op> update = UpdateOf(op_);
     const Value seen = swap(guess, update ? Binary(*update, guess, operands_[1]) : operands_[1]);
     b_.Repeat(loop, Binary(Op::kNe, seen, guess), {&seen, 1}, {&seen, 1});
-    return function.AddResult(loop, type_);
+    return function.AddResult(loop, type);
   }
 
   Value OnWave(Value value) {
