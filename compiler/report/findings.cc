@@ -28,14 +28,15 @@ std::string Count(uint64_t count, std::string_view noun) {
   return StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-uint64_t SegmentsIfAdjacent(const Access& access) {
-  return (access.pattern.lanes * access.bytes - 1) / passes::kSegmentBytes + 1;
+// How many times the segments that it reaches outnumber those of adjacent addresses.
+uint64_t Waste(const Access& access) {
+  return access.pattern.segments /
+         ((access.pattern.lanes * access.bytes - 1) / passes::kSegmentBytes + 1);
 }
 
 bool WastesSegments(const Access& access) {
   return access.space != ir::AddressSpace::kGroup &&
-         access.pattern.kind >= AccessPattern::kStrided &&
-         access.pattern.segments >= 2 * SegmentsIfAdjacent(access);
+         access.pattern.kind >= AccessPattern::kStrided && Waste(access) >= 2;
 }
 
 uint64_t Loads(const LoopWork& loop) { return loop.buffer_loads + loop.group_loads; }
@@ -125,8 +126,7 @@ std::string Describe(const Access& access) {
   } else if (WastesSegments(access)) {
     const bool is_exact =
         access.pattern.kind == AccessPattern::kStrided && !access.pattern.has_factor;
-    absl::StrAppend(&text, ": a wave reaches ", is_exact ? "" : "up to ",
-                    access.pattern.segments / SegmentsIfAdjacent(access),
+    absl::StrAppend(&text, ": a wave reaches ", is_exact ? "" : "up to ", Waste(access),
                     " times the memory that it needs");
   }
   return text;
@@ -162,34 +162,39 @@ std::string Describe(const LoopWork& loop) {
 }
 
 std::vector<Report::Finding> FindCosts(const Report::EntryPoint& entry) {
-  std::multimap<uint32_t, Report::Finding, std::greater<>> by_depth;
+  // By the depth of loops, then by about how many times too long the thing takes.
+  std::multimap<std::pair<uint32_t, uint64_t>, Report::Finding, std::greater<>> ranked;
+  const auto add = [&](uint32_t depth, uint64_t factor, Report::Finding finding) {
+    ranked.emplace(std::pair(depth, factor), std::move(finding));
+  };
   std::map<uint32_t, uint32_t> depth_at;
   if (entry.analysis) {
     for (const Access& access : entry.analysis->accesses) {
       depth_at[access.loc.raw] = access.loop_depth;
       if (!IsSlow(access)) continue;
-      by_depth.insert(
-          {access.loop_depth, {access.loc, "memory", Describe(access), AdviceFor(access)}});
+      add(access.loop_depth,
+          access.pattern.bank_ways > 1 ? access.pattern.bank_ways : Waste(access),
+          {access.loc, "memory", Describe(access), AdviceFor(access)});
     }
     for (const LoopWork& loop : entry.analysis->loops) {
-      if (IsSlow(loop)) by_depth.emplace(loop.loop_depth, FindingFor(loop));
+      if (IsSlow(loop)) add(loop.loop_depth, 2, FindingFor(loop));
     }
     for (const Branch& branch : entry.analysis->branches) {
       if (!IsSlow(branch)) continue;
-      by_depth.insert({branch.loop_depth,
-                       {branch.loc, "branch", Describe(branch),
-                        "A wave takes every path that any of its lanes does, so give neighbouring "
-                        "invocations like work."}});
+      add(branch.loop_depth, 2,
+          {branch.loc, "branch", Describe(branch),
+           "A wave takes every path that any of its lanes does, so give neighbouring "
+           "invocations like work."});
     }
   }
   // What is said of the whole kernel, such as that it spills, bears on its deepest loop too.
-  depth_at[entry.loc.raw] = by_depth.empty() ? 0 : by_depth.begin()->first;
+  depth_at[entry.loc.raw] = ranked.empty() ? 0 : ranked.begin()->first.first;
   for (const backend::Report::Remark& remark : entry.said.remarks) {
     if (!IsCostly(remark)) continue;
-    by_depth.insert({depth_at[remark.loc.raw], {remark.loc, remark.topic, remark.message}});
+    add(depth_at[remark.loc.raw], 2, {remark.loc, remark.topic, remark.message});
   }
   std::vector<Report::Finding> findings;
-  for (auto& [depth, finding] : by_depth) findings.push_back(std::move(finding));
+  for (auto& [rank, finding] : ranked) findings.push_back(std::move(finding));
   return findings;
 }
 

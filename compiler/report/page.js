@@ -5,6 +5,7 @@ const report = JSON.parse(document.getElementById("data").textContent);
 const targets = report.targets;
 const sources = new Map(report.sources.map((source) => [source.file, source.lines]));
 const LINE_HEIGHT = 18;
+const FIRST_FINDINGS = 3;
 
 // `kind` is a tag, then any classes after dots. Strings among the children become text.
 function make(kind, ...children) {
@@ -259,15 +260,41 @@ function findingsView(findings, code) {
     finding.file && make("div.quote", code.link(finding), quoted(finding)),
     make("p", `${capitalized(finding.message)}.`, tagsOf(finding)),
     finding.advice && make("p.faint", finding.advice)));
+  const rest = cards.slice(FIRST_FINDINGS);
   return make("section",
     make("h2", "What may make it slow", make("small", "Modelled from the code, not measured.")),
-    make("div.findings", cards.length ? cards : make("span.faint", "Nothing stands out.")));
+    cards.length ? cards.slice(0, FIRST_FINDINGS) : make("span.faint", "Nothing stands out."),
+    rest.length && make("details.more", make("summary", `${rest.length} more`), rest));
 }
 
-function linesView(code) {
-  const totals = opcodes.map((byLine) => [...byLine.values()].reduce((sum, tally) => sum + tally.total, 0));
+// The lines of source that the IR has in an entry point's function, or in any that it calls.
+function linesReached(index) {
+  const ir = targets[0].listings[0];
+  const symbol = /@(?:"(?:\\.|[^"\\])*"|[^\s("]+)(?:#\d+)?/;
+  const functions = new Map();
+  const roots = [];
+  let body = [];
+  for (const line of ir ? linesOf(ir) : []) {
+    if (line.text.startsWith("entry ")) roots.push(line.text.match(symbol)[0]);
+    if (line.text.startsWith("func ")) functions.set(line.text.match(symbol)[0], (body = []));
+    body.push(line);
+  }
+  const reached = new Set();
+  const names = new Set([roots[index]]);
+  for (const name of names) {
+    for (const { text, place } of functions.get(name) ?? []) {
+      if (place) reached.add(keyOf(place));
+      if (opcodeOf(text) === "call") names.add(text.match(symbol)[0]);
+    }
+  }
+  return reached;
+}
+
+function linesView(reached, code) {
+  const totals = opcodes.map((byLine) => [...reached].reduce((sum, key) => sum + (byLine.get(key)?.total ?? 0), 0));
   const shares = new Map();
   opcodes.forEach((byLine, index) => byLine.forEach((tally, key) => {
+    if (!reached.has(key)) return;
     shares.set(key, { place: tally, share: (shares.get(key)?.share ?? 0) + tally.total / totals[index] });
   }));
   if (!shares.size) return null;
@@ -302,11 +329,13 @@ function metricsView(entries) {
     if (typeof value !== "number") return make("td", value);
     return make("td", name === "occupancy" ? `${Math.round(100 * value)}%` : value.toLocaleString("en"));
   };
-  return make("section", make("h2", "Metrics", make("small", "A dash: the backend doesn't know.")),
+  return make("section", make("h2", "Metrics", make("small", "A dash: unknown, or of another machine.")),
     make("div.wide", make("table.metrics",
       make("tr", make("th"), targets.map((t) => make("th", t.target, make("small", t.architecture)))),
       names.map((name) => make("tr", make("td", name.replaceAll("_", " ")),
-        columns.map((column) => cell(name, column.get(name))))))));
+        columns.map((column) => cell(name, column.get(name))))))),
+    merge(targets.map((target) => target.remarks.filter((remark) => !remark.file))).map((note) =>
+      make("p.faint.aside", `${capitalized(note.message)}.`, tagsOf(note))));
 }
 
 function notesView(title, remark, notes, code) {
@@ -345,7 +374,7 @@ function showEntryPoint(index) {
   const entries = targets.map((target) => target.entry_points[index]);
   const analyzed = (key) => merge(entries.map((entry) => entry.analysis?.[key] ?? []));
   const [accesses, branches, loops] = ["accesses", "branches", "loops"].map(analyzed);
-  const remarks = merge(entries.map((entry, i) => [...entry.remarks, ...targets[i].remarks]));
+  const remarks = merge(entries.map((entry, i) => [...entry.remarks, ...targets[i].remarks.filter((r) => r.file)]));
   const findings = merge(entries.map((entry) => entry.findings));
   const code = new CodeView(entries, [...loops, ...accesses, ...branches, ...remarks], findings);
   const lanes = entries.map((entry, i) => `${nameOf(targets[i])} ${entry.analysis?.lanes}`).join(", ");
@@ -357,7 +386,7 @@ function showEntryPoint(index) {
     make("h1", names.length === 1 ? name : menu("Entry point", names, index, showEntryPoint)),
     make("span.faint", file && `${file}, `, `in groups of ${size.join(" \u00d7 ")}`));
   document.querySelector("main").replaceChildren(make("div",
-    make("div.summary", make("div", analysis && findingsView(findings, code), linesView(code)), metricsView(entries)),
+    make("div.summary", make("div", analysis && findingsView(findings, code), linesView(linesReached(index), code)), metricsView(entries)),
     sources.size && code.element,
     notesView("Memory", `Lanes in a wave: ${lanes}.`, accesses, code),
     notesView("Branches", "", branches, code),

@@ -219,7 +219,7 @@ void AppendTargets(const Report& report, std::string& out) {
   }
   out += "== The whole module\n\n";
   table.AppendTo(out);
-  remarks.AppendBriefly("Optimizations", out);
+  remarks.AppendBriefly("Remarks", out);
   out += '\n';
 }
 

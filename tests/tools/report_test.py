@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shlex
+import shutil
+import subprocess
 import unittest
 from html.parser import HTMLParser
 
@@ -196,6 +198,27 @@ class ReportTest(ToolTest):
 
         self.write("k.slang", strided + hostile.replace(b"\xff", b""))
         self.assertIn("/*SCRIPT*/ ?[2J", self.tool("argotc k.slang -target spirv -report").stdout)
+
+    @unittest.skipUnless(shutil.which("chromium"), "chromium is not installed")
+    def test_a_browser_shows_the_first_finding_in_every_pane(self):
+        source = SAXPY.replace("x[id.x]; }", "x[9 * id.x]; } // </script><img src=x>")
+        self.write("k.slang", source)
+        self.tool("argotc k.slang -target spirv -target amdgpu -report-html r.html")
+        flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+        shown = subprocess.run(
+            ["chromium", *flags, f"--user-data-dir={self.folder}", self.folder / "r.html"],
+            env=os.environ | {"HOME": str(self.folder), "TMPDIR": "/tmp"},
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+        main = shown[shown.index("<main>") : shown.index("</main>")]
+        self.assertIn("The load from 'x' is strided by 36 bytes", main)
+        self.assertIn("// &lt;/script&gt;&lt;img src=x&gt;", main)
+        self.assertNotIn("img", Page(main).tags)
+        panes = main.split('<div class="pane">')[1:]
+        for pane, code in zip(panes, ["void saxpy", "buffer_element", "global_store"], strict=True):
+            self.assertRegex(pane, rf"chosen[^>]*><b[^>]*>6</b>[^<]*{code}")
 
     def test_a_program_with_errors_has_only_costs(self):
         self.write("k.slang", "void f() { oops; }")
