@@ -9,8 +9,6 @@ exports_files(
 
 ECHO = "api/testing"
 
-exports_files(["testing.py"])
-
 python_test(
     name = "argotc_test",
     data = [
