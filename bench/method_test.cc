@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "bench/cost_model.h"
 #include "bench/growth.h"
 #include "bench/process.h"
 #include "bench/race.h"
 #include "bench/statistics.h"
-#include "bench/cost_model.h"
 
 namespace argot::bench {
 namespace {

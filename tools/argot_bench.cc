@@ -23,7 +23,7 @@ constexpr std::array kCommands = {
     Command{"compile-time", "Time argotc beside slangc.", CompileTime},
     Command{"scaling", "Show how compile time grows with a program.", Scaling},
     Command{"predict", "Model a kernel's hot loop on other processors.", Predict},
-Command{"generate", "Write out a compile-time workload.", Generate},
+    Command{"generate", "Write out a compile-time workload.", Generate},
 };
 
 absl::Status Dispatch(int argc, char** argv) {

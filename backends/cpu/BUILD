@@ -12,7 +12,8 @@ argot_plugin(
     deps = [
         ":compile",
         ":header",
-        ":pages", ":loaded_object",
+        ":loaded_object",
+        ":pages",
         "//backends/api:builtin",
         "//backends/cpu/launch:launcher",
         "//backends/llvm:elementwise",

@@ -14,9 +14,11 @@ constexpr size_t kHugePage = 2 << 20;
 
 std::shared_ptr<std::byte> AllocatePages(size_t bytes) {
   void* start = ::operator new(bytes, kTwoLines);
-  std::shared_ptr<std::byte> memory(static_cast<std::byte*>(start), [](std::byte* data) { ::operator delete(data, kTwoLines); });
+  std::shared_ptr<std::byte> memory(static_cast<std::byte*>(start),
+                                    [](std::byte* data) { ::operator delete(data, kTwoLines); });
   // It is only advice, so a refusal is no error.
-  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   return memory;
 }
 

@@ -81,7 +81,8 @@ class CpuBackend final : public backend::Backend {
             .formats = {{kObjectFormat, ".o"},
                         {kSharedFormat, ".so"},
                         {kAssemblyFormat, ".s", true},
-                        {kLlvmFormat, ".ll", true}, {kMcaFormat, ".mca", true},
+                        {kLlvmFormat, ".ll", true},
+                        {kMcaFormat, ".mca", true},
                         {kHeaderFormat, ".h", true}},
             .options = {{kLanesOption,
                          "How many invocations run at a time in a kernel with no wave operation: "

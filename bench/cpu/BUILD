@@ -51,7 +51,8 @@ cc_library(
     ],
     visibility = ["//bench/gpu:__pkg__"],
     deps = [
-        "//backends/api:host", "//backends/cpu:pages",
+        "//backends/api:host",
+        "//backends/cpu:pages",
         "//bench:method",
         "//compiler",
         "//runtime",

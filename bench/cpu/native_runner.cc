@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "backends/cpu/pages.h"
 #include "bench/cpu/library.h"
 #include "bench/cpu/runners.h"
 #include "bench/machine.h"
@@ -12,7 +13,6 @@
 #include "oneapi/tbb/parallel_for.h"
 #include "oneapi/tbb/task_arena.h"
 #include "support/status_macros.h"
-#include "backends/cpu/pages.h"
 
 namespace argot::bench::cpu {
 namespace {

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "backends/cpu/pages.h"
 #include "bench/cpu/library.h"
 #include "bench/cpu/runners.h"
 #include "support/files.h"
 #include "support/status_macros.h"
-#include "backends/cpu/pages.h"
 
 namespace argot::bench::cpu {
 namespace {
@@ -84,11 +84,13 @@ absl::StatusOr<Runner> WithPocl(const Problem& problem, uint32_t threads, const 
 
   std::vector<Handle> buffers;
   std::vector<std::shared_ptr<std::byte>> pages;
-for (const Problem::Buffer& buffer : problem.buffers) {
+  for (const Problem::Buffer& buffer : problem.buffers) {
     const std::span contents(buffer.contents);
     std::byte* memory = pages.emplace_back(argot::cpu::AllocatePages(contents.size_bytes())).get();
     std::ranges::copy(std::as_bytes(contents), memory);
-    ARGOT_ASSIGN_OR_RETURN(buffers.emplace_back(), cl.Create("clCreateBuffer", context, kMemUseHostPtr, contents.size_bytes(), memory));
+    ARGOT_ASSIGN_OR_RETURN(
+        buffers.emplace_back(),
+        cl.Create("clCreateBuffer", context, kMemUseHostPtr, contents.size_bytes(), memory));
   }
   std::vector<Handle> kernels;
   for (const Step& step : problem.steps) {

@@ -156,7 +156,8 @@ ARGOT_FOR_EACH_LEVEL(Memory);
 
 TEST_P(Memory, NoLaneTouchesAnythingOutsideItsBuffer) {
   const std::pair<const char*, size_t> types[] = {{"f32", 4},    {"u8", 1},    {"u64", 8},
-                                                  {"f32x3", 12}, {"u16x2", 4}, {"u32x4", 16}, {"u64x3", 24}, {"u8x3", 3}};
+                                                  {"f32x3", 12}, {"u16x2", 4}, {"u32x4", 16},
+                                                  {"u64x3", 24}, {"u8x3", 3}};
   for (size_t i = 0; i < std::size(types); ++i) {
     for (const Mode mode : {Mode::kChecked, Mode::kUnchecked, Mode::kAddresses}) {
       // The oldest level differs only in using fewer of the same paths, so two types do for it.
@@ -241,13 +242,14 @@ TEST_P(Memory, StreamingChangesNoResult) {
       %v: u32x3 = construct(%x, %y, %z)
       %p = buffer_element @out, %i
       store %p, %v
-    })", architecture());
+    })",
+                                                    architecture());
   // Only the buffer that starts a page starts a line.
   for (const bool at_end : {false, true}) {
     const GuardedBuffer out(size_t{kCount} * 12, at_end);
     const ArgotCpuArgument argument = out.argument();
     const ArgotCpuDispatch dispatch = {&argument, {kGroups, 1, 1}, 1};
-    MainEntry(*object)(&dispatch, 0, kGroups, nullptr);
+    MainEntry (*object)(&dispatch, 0, kGroups, nullptr);
     std::vector<uint32_t> expected(size_t{kCount} * 3);
     std::iota(expected.begin(), expected.end(), 0);
     EXPECT_TRUE(std::ranges::equal(out.bytes(), std::as_bytes(std::span(expected))));

@@ -39,7 +39,7 @@ add_program tests/gpu_bundle/kernel-test kernel-test
 add_program bench/gpu/race gpu-bench
 cp -RL --no-preserve=mode "$ARGOT_BUILD_ENV/licenses/gtest" "$root/share/doc/argot/licenses/"
 
-read -ra cases <<<"$CASES"
+read -ra cases <<<"${CASES:?}"
 cp -L --parents --no-preserve=mode "${cases[@]}" bench/cpu/kernels/* "$root"
 printf '%s\n' "${cases[@]}" >"$root/cases.txt"
 cp -R "$(bench/gpu/compile_twins.sh)" "$root/twins"

@@ -88,7 +88,11 @@ python_test(
         "testing.py",
         "//backends/cpu",
         "//backends/spirv",
-        "//tools:argot-bench", "//tools:argotc", "@llvm//:llvm-mca", ], env = {"MCA": "$(rootpath @llvm//:llvm-mca)"} | plugin_env([
+        "//tools:argot-bench",
+        "//tools:argotc",
+        "@llvm//:llvm-mca",
+    ],
+    env = {"MCA": "$(rootpath @llvm//:llvm-mca)"} | plugin_env([
         "cpu",
         "spirv",
     ]),

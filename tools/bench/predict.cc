@@ -76,12 +76,14 @@ class Predictor {
     for (const int trips : {1, kSettledTrips, 2 * kSettledTrips}) {
       ARGOT_ASSIGN_OR_RETURN(const nlohmann::json regions, RunMca(core, folder / "loops.s", trips));
       for (const nlohmann::json& region : regions) {
-        const std::vector<std::string> words = absl::StrSplit(region.at("Name").get<std::string>(), ' ');
+        const std::vector<std::string> words =
+            absl::StrSplit(region.at("Name").get<std::string>(), ' ');
         ARGOT_CHECK(words.size() == 3);
         const size_t dot = words[0].rfind('.');
         if (words[0].substr(dot + 1) != version.label) continue;
         auto& [model, line] = predictions[words[0].substr(0, dot)];
-        ARGOT_CHECK(absl::SimpleAtoi(words[1], &model.elements) && absl::SimpleAtoi(words[2], &line));
+        ARGOT_CHECK(absl::SimpleAtoi(words[1], &model.elements) &&
+                    absl::SimpleAtoi(words[2], &line));
         const auto cycles = region.at("SummaryView").at("TotalCycles").get<double>();
         if (trips == 1) {
           model.first_cycles = cycles;
@@ -95,25 +97,30 @@ class Predictor {
 
  private:
   absl::StatusOr<std::string> HotLoops(const Version& version) {
-    compiler::Target target = {.name = "cpu", .architecture = version.architecture, .format = "mca"};
+    compiler::Target target = {
+        .name = "cpu", .architecture = version.architecture, .format = "mca"};
     if (version.lanes != nullptr) target.settings.emplace_back("lanes", version.lanes);
     PhaseTimer timer;
     compiler::Compilation compilation(loader_, flags_.options, timer);
     if (compilation.CheckFile(flags_.source)) {
-      if (auto program = std::move(compilation.Build({&target, 1})[0])) return std::move(program->artifact.bytes);
+      if (auto program = std::move(compilation.Build({&target, 1})[0]))
+        return std::move(program->artifact.bytes);
     }
-    return absl::InvalidArgumentError(absl::StrCat("can't compile ", flags_.source, "\n",
-                                                   Render(compilation.diagnostics(), compilation.sources())));
+    return absl::InvalidArgumentError(
+        absl::StrCat("can't compile ", flags_.source, "\n",
+                     Render(compilation.diagnostics(), compilation.sources())));
   }
 
-  absl::StatusOr<nlohmann::json> RunMca(const Core& core, const std::string& path, int trips) const {
+  absl::StatusOr<nlohmann::json> RunMca(const Core& core, const std::string& path,
+                                        int trips) const {
     const absl::StatusOr<std::string> output =
-        bench::RunProgram({mca_, absl::StrCat("-mtriple=", core.triple), absl::StrCat("-mcpu=", core.name),
-                           absl::StrCat("-iterations=", trips), "-json", "-all-views=false", "-summary-view",
-                           "-call-latency=1", path},
+        bench::RunProgram({mca_, absl::StrCat("-mtriple=", core.triple),
+                           absl::StrCat("-mcpu=", core.name), absl::StrCat("-iterations=", trips),
+                           "-json", "-all-views=false", "-summary-view", "-call-latency=1", path},
                           {.keep_output = true});
     if (absl::IsNotFound(output.status()))
-      return absl::NotFoundError(absl::StrCat("can't find '", mca_, "'; install LLVM's llvm-mca, or name it with -llvm-mca"));
+      return absl::NotFoundError(absl::StrCat(
+          "can't find '", mca_, "'; install LLVM's llvm-mca, or name it with -llvm-mca"));
     ARGOT_RETURN_IF_ERROR(output.status());
     const nlohmann::json json = nlohmann::json::parse(*output, nullptr, false);
     if (!json.contains("CodeRegions"))
@@ -139,16 +146,21 @@ absl::Status Predict(int argc, char** argv) {
   CompileFlags flags;
   std::string mca = "llvm-mca";
   std::vector<Core> cores;
-  const std::string names = absl::StrJoin(kCores, ", ", [](std::string* out, const Core& core) { *out += core.name; });
-  CommandLine command_line("argot-bench predict", "Models the hot loop of each kernel on processors that need not be here.");
+  const std::string names =
+      absl::StrJoin(kCores, ", ", [](std::string* out, const Core& core) { *out += core.name; });
+  CommandLine command_line(
+      "argot-bench predict",
+      "Models the hot loop of each kernel on processors that need not be here.");
   flags.AddTo(command_line);
-  command_line.Value("-core", "NAME", absl::StrCat("One of ", names, ". It repeats; the default is all."),
-                     [&](const std::string& name) {
-                       const auto* core = std::ranges::find(kCores, name, &Core::name);
-                       if (core == kCores.end()) return absl::InvalidArgumentError(absl::StrCat("'", name, "' is not one of ", names));
-                       cores.push_back(*core);
-                       return absl::OkStatus();
-                     });
+  command_line.Value(
+      "-core", "NAME", absl::StrCat("One of ", names, ". It repeats; the default is all."),
+      [&](const std::string& name) {
+        const auto* core = std::ranges::find(kCores, name, &Core::name);
+        if (core == kCores.end())
+          return absl::InvalidArgumentError(absl::StrCat("'", name, "' is not one of ", names));
+        cores.push_back(*core);
+        return absl::OkStatus();
+      });
   command_line.Value("-llvm-mca", "PATH", "The program, if it is not on PATH.", mca);
   if (!command_line.Parse(argc, argv)) return absl::OkStatus();
   flags.RequireSource();
@@ -162,18 +174,27 @@ absl::Status Predict(int argc, char** argv) {
     for (const auto& [entry, first] : wide) {
       Table& table = tables[entry];
       if (table.empty()) {
-        table.push_back({"core", "loop", "version", "modelled cycles per element", "narrower", "its cycles", "the narrower wins"});
+        table.push_back({"core", "loop", "version", "modelled cycles per element", "narrower",
+                         "its cycles", "the narrower wins"});
       }
-      const auto cycles = [](const Prediction& p) { return absl::StrFormat("%.3f", p.model.cycles_per_element()); };
+      const auto cycles = [](const Prediction& p) {
+        return absl::StrFormat("%.3f", p.model.cycles_per_element());
+      };
       std::vector<std::string>& row = table.emplace_back();
-      row = {std::string(core.name), first.line != 0 ? absl::StrCat("line ", first.line) : "over invocations", core.wide.title, cycles(first)};
+      row = {std::string(core.name),
+             first.line != 0 ? absl::StrCat("line ", first.line) : "over invocations",
+             core.wide.title, cycles(first)};
       if (const auto second = narrow.find(entry); second != narrow.end())
-        row.insert(row.end(), {core.narrow.title, cycles(second->second), Verdict(first, second->second)});
+        row.insert(row.end(),
+                   {core.narrow.title, cycles(second->second), Verdict(first, second->second)});
     }
   }
-  if (tables.empty()) return absl::InvalidArgumentError(absl::StrCat("no kernel of ", flags.source, " has a loop to model"));
+  if (tables.empty())
+    return absl::InvalidArgumentError(
+        absl::StrCat("no kernel of ", flags.source, " has a loop to model"));
   std::string text = kLegend;
-  for (const auto& [entry, table] : tables) absl::StrAppend(&text, "\n", entry, "\n\n", Markdown(table));
+  for (const auto& [entry, table] : tables)
+    absl::StrAppend(&text, "\n", entry, "\n\n", Markdown(table));
   return PrintToStdout(text);
 }
 

@@ -8,6 +8,7 @@
 
 #include "backends/cpu/codegen/full_waves.h"
 #include "backends/cpu/codegen/guards.h"
+#include "backends/cpu/codegen/hot_loops.h"
 #include "backends/cpu/codegen/streaming.h"
 #include "backends/cpu/codegen/values.h"
 #include "backends/llvm/elementwise.h"
@@ -16,7 +17,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
-#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -428,7 +428,7 @@ class FunctionEmitter {
     const LoopKind outer =
         values_.set_loop(waits ? LoopKind::kWithBarrier : LoopKind::kWithoutBarrier);
     b_.Enter(loop.header);
- MarkTrip(kernel_, b_, function_[id].loc);
+    MarkTrip(kernel_, b_, function_[id].loc);
     if (!loop.mask.empty()) mask_ = Read(loop.mask[0]);
     values_.Bind(parameters, Read(loop.parameters));
     Open({Place::kContinuing, id}, LeavesOf(function_[continuing].params));

@@ -5,13 +5,13 @@
 #include <numeric>
 #include <vector>
 
+#include "backends/cpu/codegen/hot_loops.h"
 #include "backends/cpu/codegen/positions.h"
 #include "backends/cpu/codegen/prefetch.h"
 #include "backends/cpu/codegen/streaming.h"
 #include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/launch/abi.h"
 #include "llvm/IR/Module.h"
-#include "backends/cpu/codegen/hot_loops.h"
 
 namespace argot::cpu {
 namespace {
@@ -89,7 +89,7 @@ class EntryEmitter {
         Umin(b_.CreateSub(width, x), b_.getInt32(kMaxRunInvocations / plan_.group_size[0]));
     Value* run = Narrow(Umin(Wide(most), left));
     if (plan_.packs_groups || plan_.sweeps_rows) {
- ForEachRow([&](Value* first_index) {
+      ForEachRow([&](Value* first_index) {
         plan_.packs_groups ? RunPackedRow(first_index, x, run) : RunRow(first_index, x, run);
       });
     } else {
@@ -123,7 +123,8 @@ class EntryEmitter {
   // row's neighbours in the next plane are still in the cache.
   void ForEachRow(absl::FunctionRef<void(Value*)> body) {
     b_.Count(b_.getInt32(plan_.pitch(2)), plan_.pitch(1), [&](Value* row) {
-      b_.Count(b_.getInt32(plan_.invocations()), plan_.pitch(2), [&](Value* plane) { body(b_.CreateNUWAdd(plane, row)); });
+      b_.Count(b_.getInt32(plan_.invocations()), plan_.pitch(2),
+               [&](Value* plane) { body(b_.CreateNUWAdd(plane, row)); });
     });
   }
 

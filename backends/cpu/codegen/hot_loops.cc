@@ -32,14 +32,17 @@ struct HotLoop {
 };
 
 // The likeliest way round. It is empty if that goes through an inner loop.
-Path UsualTrip(const llvm::Loop& loop, const llvm::LoopInfo& loops, const llvm::BranchProbabilityInfo& odds) {
+Path UsualTrip(const llvm::Loop& loop, const llvm::LoopInfo& loops,
+               const llvm::BranchProbabilityInfo& odds) {
   Path path;
   for (BasicBlock* block = loop.getHeader(); path.insert(block);) {
     if (loops.getLoopFor(block) != &loop) return {};
     BasicBlock* next = nullptr;
     for (BasicBlock* other : llvm::successors(block)) {
       if (!loop.contains(other)) continue;
-      if (next == nullptr || odds.getEdgeProbability(block, other) > odds.getEdgeProbability(block, next)) next = other;
+      if (next == nullptr ||
+          odds.getEdgeProbability(block, other) > odds.getEdgeProbability(block, next))
+        next = other;
     }
     block = next;
   }
@@ -56,7 +59,8 @@ HotLoop CountTrips(Path path) {
     }
   }
   if (elements.empty()) return {};
-  const auto [loc, count] = *std::ranges::min_element(elements, {}, [](const auto& entry) { return entry.second; });
+  const auto [loc, count] =
+      *std::ranges::min_element(elements, {}, [](const auto& entry) { return entry.second; });
   return {std::move(path), count, {static_cast<uint32_t>(loc)}};
 }
 
@@ -71,7 +75,8 @@ HotLoop FindHotLoop(llvm::Function& function) {
     HotLoop candidate = CountTrips(UsualTrip(*loop, loops, odds));
     double work = 0;
     for (const BasicBlock* block : candidate.path)
-      work += static_cast<double>(frequencies.getBlockFreq(block).getFrequency()) * static_cast<double>(block->size());
+      work += static_cast<double>(frequencies.getBlockFreq(block).getFrequency()) *
+              static_cast<double>(block->size());
     if (work <= most) continue;
     most = work;
     hottest = std::move(candidate);
@@ -92,12 +97,15 @@ std::optional<uint32_t> NumberAfter(StringRef line, StringRef prefix) {
 }
 
 std::string HotInstructions(StringRef assembly, StringRef function) {
-  const StringRef body = assembly.split(("\n" + function + ":").str()).second.split("\n.Lfunc_end").first;
+  const StringRef body =
+      assembly.split(("\n" + function + ":").str()).second.split("\n.Lfunc_end").first;
   std::vector<PrintedBlock> blocks(1);
   for (const StringRef line : llvm::split(body, '\n')) {
-    if (line.starts_with(".LBB") || line.contains("%bb.")) blocks.push_back({NumberAfter(line, kHotName)});
+    if (line.starts_with(".LBB") || line.contains("%bb."))
+      blocks.push_back({NumberAfter(line, kHotName)});
     blocks.back().depth = std::max(blocks.back().depth, NumberAfter(line, "Depth=").value_or(0));
-    if (line.size() > 1 && line[0] == '\t' && llvm::isAlpha(line[1])) blocks.back().code += line.str() + "\n";
+    if (line.size() > 1 && line[0] == '\t' && llvm::isAlpha(line[1]))
+      blocks.back().code += line.str() + "\n";
   }
   std::erase_if(blocks, [](const PrintedBlock& block) { return !block.place; });
   // Code generation names a new block outside the loop after its neighbour inside.
@@ -117,7 +125,8 @@ void MarkTrip(const Kernel& kernel, llvm::IRBuilder<>& b, SourceLoc loc) {
   // A probe is made to disturb no optimization.
   if (!kernel.program().marks_trips) return;
   b.CreateIntrinsic(llvm::Intrinsic::pseudoprobe, {},
-                    {b.getInt64(kernel.plan().lanes), b.getInt64(loc.raw), b.getInt32(0), b.getInt64(~uint64_t{0})});
+                    {b.getInt64(kernel.plan().lanes), b.getInt64(loc.raw), b.getInt32(0),
+                     b.getInt64(~uint64_t{0})});
 }
 
 std::string WriteHotLoops(llvmgen::Unit& unit) {
@@ -127,7 +136,8 @@ std::string WriteHotLoops(llvmgen::Unit& unit) {
     // Only an entry has its address taken.
     if (function.hasAddressTaken()) {
       const HotLoop& loop = found.emplace_back(function.getName(), FindHotLoop(function)).second;
-      for (size_t i = 0; i < loop.path.size(); ++i) loop.path[i]->setName(kHotName + llvm::Twine(i) + ".");
+      for (size_t i = 0; i < loop.path.size(); ++i)
+        loop.path[i]->setName(kHotName + llvm::Twine(i) + ".");
     }
     for (llvm::Instruction& inst : llvm::make_early_inc_range(llvm::instructions(function))) {
       if (llvm::isa<llvm::PseudoProbeInst>(inst)) inst.eraseFromParent();
@@ -140,8 +150,8 @@ std::string WriteHotLoops(llvmgen::Unit& unit) {
     const std::string code = HotInstructions(assembly, name);
     if (code.empty()) continue;
     const auto position = unit.host().Resolve(loop.loc.raw);
-    text += llvm::formatv("{0} LLVM-MCA-BEGIN {1} {2} {3}\n{4}{0} LLVM-MCA-END\n", comment, name, loop.elements,
-                          position ? position->line : 0, code);
+    text += llvm::formatv("{0} LLVM-MCA-BEGIN {1} {2} {3}\n{4}{0} LLVM-MCA-END\n", comment, name,
+                          loop.elements, position ? position->line : 0, code);
   }
   return text;
 }

@@ -62,9 +62,9 @@ struct Program {
   const Architecture& architecture;
   backend::FpMode fp_mode;
   bool unchecked;
-  bool reports;  // Only one version gives warnings, remarks and metrics.
+  bool reports;      // Only one version gives warnings, remarks and metrics.
   bool marks_trips;  // See hot_loops.h.
-UsageTable usage{module};
+  UsageTable usage{module};
   absl::flat_hash_map<ir::GlobalId, llvm::Constant*> tables = {};
 };
 

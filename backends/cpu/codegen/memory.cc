@@ -215,8 +215,7 @@ class Run {
 
   void StoreMasked(Value* value, Value* start) {
     Value* mask = SpanMask();
-    const bool is_slow =
-        b_.capabilities().slow_masked_stores && span() > RegisterLength() ;
+    const bool is_slow = b_.capabilities().slow_masked_stores && span() > RegisterLength();
     const uint32_t length = is_slow ? RegisterLength() : PieceLength();
     for (uint32_t first = 0; first < span(); first += length) {
       Value* piece = Piece(value, first, length);
