@@ -18,7 +18,6 @@ cc_library(
     deps = [
         "//backends/api:host",
         "//ir",
-        "//passes/lanes:kernel_analysis",
         "//support",
         "@abseil//:statusor",
         "@abseil//:strings",

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "backends/api/call.h"
 #include "compiler/reflection.h"
-#include "passes/lanes/kernel_analysis.h"
+
+namespace argot::passes {
+struct KernelAnalysis;
+}
 
 namespace argot::compiler {
 
@@ -30,7 +34,7 @@ struct Target {
 struct Observed {
   struct Kernel {
     SourceLoc loc;
-    passes::KernelAnalysis analysis;
+    std::shared_ptr<const passes::KernelAnalysis> analysis;
   };
 
   std::string phase;            // The name under which the target's work was timed.

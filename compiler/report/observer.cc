@@ -70,7 +70,8 @@ void Observer::Finish(const passes::Remarks& remarks, Program& program, PhaseTim
   for (const ir::EntryPoint& entry : laid_out_->entry_points) {
     program.observed.kernels.push_back(
         {(*laid_out_)[entry.function].loc,
-         passes::AnalyzeKernel(*laid_out_, entry, ShapeOf(entry, report))});
+         std::make_shared<passes::KernelAnalysis>(
+             passes::AnalyzeKernel(*laid_out_, entry, ShapeOf(entry, report)))});
   }
 }
 

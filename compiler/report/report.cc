@@ -89,7 +89,7 @@ Report::Target Describe(const Program& program) {
   Distribute(program.report, &backend::Report::listings, target);
   for (size_t i = 0; i < program.observed.kernels.size(); ++i) {
     target.entry_points[i].loc = program.observed.kernels[i].loc;
-    target.entry_points[i].analysis = program.observed.kernels[i].analysis;
+    target.entry_points[i].analysis = *program.observed.kernels[i].analysis;
   }
   for (Report::EntryPoint& entry : target.entry_points) entry.findings = FindCosts(entry);
   return target;
