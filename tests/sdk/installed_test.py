@@ -103,8 +103,8 @@ class OpenClTest(InstalledTest):
         )
 
     def test_reports_its_phases_metrics_and_lines(self):
-        code = self.tool("argotc k.slang -target opencl -g -report-json r.json").stdout
-        self.assertIn('#line 6 "k.slang"', code)
+        self.tool("argotc k.slang -target opencl -g -o k.cl -report-json r.json")
+        self.assertIn('#line 6 "k.slang"', self.read("k.cl"))
         report = json.dumps(json.loads(self.read("r.json")))
         for expected in ('"read"', '"write"', '"argument_bytes"', "static void f"):
             self.assertIn(expected, report)
