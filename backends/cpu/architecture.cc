@@ -11,9 +11,9 @@
 #include "backends/cpu/launch/features.h"
 #include "backends/llvm/unit.h"
 #include "llvm-c/Target.h"
+#include "llvm/CodeGen/MachineScheduler.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/TargetParser/Host.h"
 
 namespace argot::cpu {
@@ -42,7 +42,8 @@ void RegisterX86() {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     // A wave is several registers wide. Scheduled from the top, their chains stay interleaved.
-    llvm::cl::getRegisteredOptions().lookup("misched-prera-direction")->addOccurrence(0, "", "topdown");
+    // It is made the default, since the linker resets every option to that.
+    llvm::PreRADirection.setInitialValue(llvm::MISched::TopDown);
     // Here too, since LLVM's list of targets may not grow while another thread reads it.
     LLVMInitializeAArch64TargetInfo();
   });

@@ -135,9 +135,25 @@ void LinkSoftFloat(llvm::Module& module) {
   }
 }
 
+// The lanes of a variable that were never written are `undef`. LLVM gives a vector of those no
+// register of its own, and an x86 gather traps if its indices share one with its result.
+void ZeroUnwrittenLanes(llvm::Function& function) {
+  for (llvm::Instruction& inst : llvm::instructions(function)) {
+    for (llvm::Use& operand : inst.operands()) {
+      auto* vector = llvm::dyn_cast<llvm::Constant>(operand);
+      if (vector == nullptr || !vector->containsUndefElement()) continue;
+      llvm::Constant* zero = llvm::Constant::getNullValue(vector->getType()->getScalarType());
+      operand.set(llvm::isa<llvm::UndefValue>(vector)
+                      ? llvm::Constant::getNullValue(vector->getType())
+                      : llvm::Constant::replaceUndefsWith(vector, zero));
+    }
+  }
+}
+
 void FitToProcessors(llvm::Module& module, std::span<const Architecture> versions) {
   RemoveMaskFences(module);
   for (llvm::Function& function : module) {
+    ZeroUnwrittenLanes(function);
     const std::string_view label = function.getFnAttribute(kVersionAttribute).getValueAsString();
     const auto version = std::ranges::find(versions, label, &Architecture::label);
     if (version == versions.end() || version->capabilities.mask_registers) continue;

@@ -67,6 +67,27 @@ TEST(Code, UsesTheWidestRegisters) {
   EXPECT_THAT(Text(source, "", "llvm"), HasSubstr("fmul <16 x float>"));
 }
 
+TEST(Code, IsTheSameAfterLinking) {
+  const std::string source = Kernel("%k = mul %i, %i");
+  const std::string before = Text(source, "x86-64-v3");
+  ASSERT_TRUE(Compile(source, {"cpu", "x86-64-v3", "shared"}).ok());
+  EXPECT_EQ(Text(source, "x86-64-v3"), before);
+}
+
+TEST(Code, LeavesNoLaneOfAnIndexUndefined) {
+  const tests::KernelCase test = {.path = "k.slang", .source = R"(
+    RWStructuredBuffer<uint> b;
+    [numthreads(1, 1, 1)]
+    void main(uint i : SV_GroupID) {
+      uint a[2];
+      for (uint k = 0; k < WaveGetLaneCount() / 16; ++k) a[k] = b[b[i + WaveGetLaneIndex() + k] + WavePrefixSum(i)];
+      b[i] = b[a[0]] + b[a[1]];
+    })"};
+  const auto program = tests::Compile(test, {"cpu", "x86-64-v4", "llvm"});
+  ASSERT_TRUE(program.ok()) << program.status();
+  EXPECT_THAT(program->artifact.bytes, AllOf(HasSubstr("masked.gather"), Not(HasSubstr(" undef"))));
+}
+
 TEST(Code, GathersOnlyWhatIsScattered) {
   for (const char* index : {kSameIndex, "%k = sub 100, %i", "%k = mul %i, 2", "%k = min %i, 90",
                             "%k: u64 = convert %i", "%k = group_id.x"}) {
@@ -138,12 +159,15 @@ TEST(Code, StreamsOnlyToABufferThatItNeitherReadsNorPublishes) {
   EXPECT_THAT(Text(Kernel(kSameIndex), ""), AllOf(HasSubstr("vmovntps"), HasSubstr("sfence")));
   for (const char* index : {"%p = buffer_element @out, 0\n%v = load %p\n%k: u32 = convert %v",
                             "fence.device\n%k = add %i, 0"}) {
-    EXPECT_THAT(Text(Kernel(index), ""), AllOf(HasSubstr("vmovups"), Not(HasSubstr("vmovntps")))) << index;
+    EXPECT_THAT(Text(Kernel(index), ""), AllOf(HasSubstr("vmovups"), Not(HasSubstr("vmovntps"))))
+        << index;
   }
 }
 
 TEST(Code, TestsAFullWaveAndAllItsAccessesWithNoVector) {
-  const std::string code = Text(Kernel("%n = group_count.y\n%late = le %n, %i\nif %late { return }\n%k = add %i, 0"), "", "mca");
+  const std::string code =
+      Text(Kernel("%n = group_count.y\n%late = le %n, %i\nif %late { return }\n%k = add %i, 0"), "",
+           "mca");
   EXPECT_THAT(code, AllOf(HasSubstr("LLVM-MCA-BEGIN main.x86_64_v3 16 0"), HasSubstr("vmulps"),
                           Not(ContainsRegex("vpcmp|vtestps|maskmov|call"))));
 }
