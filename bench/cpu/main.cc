@@ -58,8 +58,12 @@ std::vector<Entrant> Entrants(const Flags& flags, const Case& which, const Probl
     all.push_back(
         {kFloor, "multiply-adds", [=, &p] { return ArithmeticFloor(p.operations, threads); }});
   } else {
-    all.push_back({kFloor, "memcpy", [=, &p] { return CopyFloor(p.bytes, threads, true); }});
-    all.push_back({kFloor, "copy loop", [=, &p] { return CopyFloor(p.bytes, threads, false); }});
+    all.push_back(
+        {kFloor, "memcpy", [=, &p] { return CopyFloor(p.bytes, threads, Copy::kMemcpy); }});
+    all.push_back(
+        {kFloor, "copy loop", [=, &p] { return CopyFloor(p.bytes, threads, Copy::kLoop); }});
+    all.push_back({kFloor, "streaming loop",
+                   [=, &p] { return CopyFloor(p.bytes, threads, Copy::kStreaming); }});
   }
   std::erase_if(all, [&](const Entrant& e) { return !Passes(flags.contenders, e.contender); });
   return all;

@@ -71,6 +71,16 @@ absl::StatusOr<Runner> WithTwins(const Problem& problem, const std::string& path
   for (size_t i = 0; i < count; ++i) to[i] = from[i];
 }
 
+[[gnu::target_clones("avx512f", "avx2", "default")]] void CopyPastCaches(uint32_t* to,
+                                                                         const uint32_t* from,
+                                                                         size_t count) {
+  using Line [[gnu::vector_size(kLine)]] = uint32_t;
+  for (size_t i = 0; i < count; i += kLine / sizeof(uint32_t)) {
+    __builtin_nontemporal_store(*reinterpret_cast<const Line*>(from + i),
+                                reinterpret_cast<Line*>(to + i));
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Runner> WithIspc(const Problem& problem, uint32_t threads,
@@ -86,7 +96,7 @@ absl::StatusOr<Runner> WithOpenMp(const Problem& problem, uint32_t threads,
   return WithTwins(problem, library, [](int count, const auto& body) { body(Range(0, count)); });
 }
 
-Runner CopyFloor(double bytes, uint32_t threads, bool uses_memcpy) {
+Runner CopyFloor(double bytes, uint32_t threads, Copy copy) {
   const size_t each = static_cast<size_t>(bytes) / 2 / threads / kLine * kLine / sizeof(uint32_t);
   const size_t size = each * threads * sizeof(uint32_t);
   const std::shared_ptr<void> from = Allocate(size), to = Allocate(size);
@@ -95,7 +105,9 @@ Runner CopyFloor(double bytes, uint32_t threads, bool uses_memcpy) {
     share(static_cast<int>(threads), [&](const Range& range) {
       const uint32_t* source = static_cast<uint32_t*>(from.get()) + range.begin() * each;
       uint32_t* target = static_cast<uint32_t*>(to.get()) + range.begin() * each;
-      if (uses_memcpy) {
+      if (copy == Copy::kStreaming) {
+        CopyPastCaches(target, source, range.size() * each);
+      } else if (copy == Copy::kMemcpy) {
         std::memcpy(target, source, range.size() * each * sizeof(uint32_t));
       } else {
         CopyByLoop(target, source, range.size() * each);

@@ -46,8 +46,10 @@ absl::StatusOr<Runner> WithOpenMp(const Problem& problem, uint32_t threads,
 absl::StatusOr<Runner> WithPocl(const Problem& problem, uint32_t threads, const std::string& prefix,
                                 const char* method);
 
-// Reads and writes `bytes` in all, by the C library's memcpy or by a plain loop.
-Runner CopyFloor(double bytes, uint32_t threads, bool uses_memcpy);
+enum class Copy : uint8_t { kMemcpy, kLoop, kStreaming };
+
+// Reads and writes `bytes` in all.
+Runner CopyFloor(double bytes, uint32_t threads, Copy copy);
 Runner ArithmeticFloor(double operations, uint32_t threads);
 
 }  // namespace argot::bench::cpu
