@@ -275,6 +275,11 @@ TEST(WavePlan, IsLongerForALongFormulaThatKeepsItsShapes) {
   EXPECT_EQ(lanes(64, {.work = 20}), 16U);
   EXPECT_EQ(lanes(64, {.loops = true, .work = 300}), 16U);
   EXPECT_EQ(lanes(64, {.work = 200}, 128), 16U);
+  EXPECT_EQ(lanes(64, {.work = 200}, 512), 64U);
+  EXPECT_EQ(lanes(32, {.position_x = true, .work = 200}, 512), 32U);
+  EXPECT_EQ(lanes(64, {.work = 900, .size = 900}), 16U);
+  EXPECT_EQ(lanes(64, {.loops = true, .short_chains = true}, 512), 32U);
+  EXPECT_EQ(lanes(64, {.loops = true, .short_chains = true}, 256), 16U);
 }
 
 TEST(LargeValues, GoToMemoryAndBehaveAsBefore) {

@@ -12,10 +12,13 @@ struct Usage {
   bool barrier = false;
   bool group_memory = false;
   bool loops = false;
-  bool waves = false;       // Anything that can tell a wave's size.
-  bool position_x = false;  // Where along x a group starts, or an invocation is in its group.
+  bool divides = false;       // Or takes a root, or calls the maths library.
+  bool short_chains = false;  // A loop carries a few floats, and doesn't divide.
+  bool waves = false;         // Anything that can tell a wave's size.
+  bool position_x = false;    // Where along x a group starts, or an invocation is in its group.
   // A rough count of the instructions that one wave runs. It guesses at trip counts.
   double work = 0;
+  double size = 0;  // Likewise, with one trip of each loop.
 };
 
 // Computes each function's usage once.
@@ -28,6 +31,7 @@ class UsageTable {
   const Usage& Of(ir::FunctionId function, ir::BlockId block);
 
  private:
+  bool CarriesFewFloats(const ir::Function& function, ir::InstId loop) const;
   Usage Scan(ir::FunctionId id, ir::BlockId block);
 
   const ir::Module& module_;

@@ -15,6 +15,9 @@ using ShuffleMask = llvm::SmallVector<int, 64>;
 
 // The host's buffers, and addresses, may be aligned to anything.
 constexpr llvm::Align kUnaligned;
+// A scatter often appends to many lists, as in a sort, and stores that miss the cache take turns.
+// This lead fetches a list's next line in time, and wastes one on only an eighth of random stores.
+constexpr uint64_t kScatterLeadBytes = 8;
 
 // ---- Out of line ----
 
@@ -263,6 +266,7 @@ Values StoreEveryLane(const ScalarRun& run, const Parts& parts, const NarrowOffs
   const Values vectors = llvm::map_to_vector<4>(parts, fill);
   b.Unpack(fill(Lanes::Varying(narrow.offsets)), [&](uint32_t lane, Value* offset) {
     Value* address = narrow.At(b, offset);
+    if (!run.pointer.is_own()) b.Prefetch(b.CreatePtrAdd(address, b.getInt64(kScatterLeadBytes)));
     for (uint32_t i = 0; i < run.count; ++i) {
       b.CreateAlignedStore(b.CreateExtractElement(vectors[i], lane),
                            b.CreateConstGEP1_32(run.type, address, i), kUnaligned);
@@ -348,7 +352,9 @@ Values GatherLanes(const ScalarRun& run) {
 
 Values ScatterLanes(const ScalarRun& run, const Parts& parts) {
   WaveBuilder& b = run.b;
-  if (!b.capabilities().scatter || run.size < 4) return StoreEachLane(run, parts);
+  // The instruction can't prefetch, which only memory that stays in the cache can do without.
+  const bool is_better = run.pointer.is_own() || b.capabilities().is_scalable;
+  if (!b.capabilities().scatter || run.size < 4 || !is_better) return StoreEachLane(run, parts);
   const auto scatter = [&](uint32_t i, Value* addresses, Value* mask) {
     return b.CreateMaskedScatter(b.Vector(parts[i]), addresses, llvm::Align(run.size), mask);
   };
