@@ -27,6 +27,7 @@ struct Flags {
   uint32_t first = 0;
   uint32_t count = 100;
   bool one_level = false;
+  bool is_small = false;
   bool reduces = false;
   bool prints = false;
 };
@@ -34,12 +35,13 @@ struct Flags {
 void Say(std::string_view text) { tools::PrintToStdout(text).IgnoreError(); }
 
 // The smallest program found that fails in the same way, and its verdict.
-std::string Reduced(const Choices& choices, const Setup& setup, absl::Status verdict) {
+std::string Reduced(const Choices& choices, bool is_small, const Setup& setup,
+                    absl::Status verdict) {
   std::string source;
   std::map<std::string, bool> tried;
   Reduce(choices, [&](Choices& candidate) {
     Chooser chooser(candidate);
-    const std::string text = RandomProgram(chooser);
+    const std::string text = RandomProgram(chooser, is_small);
     const auto [known, is_new] = tried.try_emplace(text);
     if (is_new) {
       const absl::Status status = Judge(text, setup);
@@ -58,7 +60,7 @@ std::string Reduced(const Choices& choices, const Setup& setup, absl::Status ver
 // Gives whether all agree.
 bool Try(uint32_t seed, const Flags& flags) {
   Chooser chooser(seed);
-  const std::string source = RandomProgram(chooser);
+  const std::string source = RandomProgram(chooser, flags.is_small);
   if (flags.prints) Say(source);
   bool agree = true;
   for (const std::string_view target : absl::StrSplit(flags.targets, ',', absl::SkipEmpty())) {
@@ -70,7 +72,7 @@ bool Try(uint32_t seed, const Flags& flags) {
       agree = false;
       Say(absl::StrCat("FAILED seed ", seed, ", ", target, " at -O", level, " (variant ",
                        setup.variant, "): ", verdict.ToString(), "\n"));
-      if (flags.reduces) Say(Reduced(chooser.made(), setup, verdict));
+      if (flags.reduces) Say(Reduced(chooser.made(), flags.is_small, setup, verdict));
       break;
     }
   }
@@ -88,6 +90,7 @@ Exit Main(int argc, char** argv) {
                       flags.count);
   command_line.Switch("-one-level", "Give each program one of -O0 to -O3, not all.",
                       flags.one_level);
+  command_line.Switch("-small", "Make programs of about 50 lines, not 200.", flags.is_small);
   command_line.Switch("-reduce", "Shrink each program that fails, and print it.", flags.reduces);
   command_line.Switch("-print", "Print each program.", flags.prints);
   if (!command_line.Parse(argc, argv)) return Exit::kSuccess;

@@ -63,7 +63,7 @@ struct Context {
 
 class Generator {
  public:
-  explicit Generator(Chooser& choose) : choose_(choose), make_(choose) {}
+  Generator(Chooser& choose, bool is_small) : choose_(choose), make_(choose), is_small_(is_small) {}
 
   std::string Run() {
     const auto [width, height] = choose_.From(kGroupSizes);
@@ -75,14 +75,14 @@ class Generator {
     for (int i = 0; i < 3; ++i) choose_.Part([&] { return DeclareAggregate(); });
     DeclareMemory();
     for (int i = 0; i < 2; ++i) choose_.Part([&] { return DeclareOperator(i); });
-    for (int i = 0; i < 3; ++i) choose_.Part([&] { return DeclareFunction(); });
+    for (int i = 0; i < (is_small_ ? 1 : 3); ++i) choose_.Part([&] { return DeclareFunction(); });
 
     Callee main{.name = "", .waits = has_barriers_};
     std::string text = Substitute(
         "[numthreads($0, $1, 1)]\nvoid main(uint index : SV_GroupIndex, uint3 groupId : "
         "SV_GroupID) "
         "{\n    t = index;\n    group = groupId.x;\n    id = group * $2 + t;\n$3}\n",
-        width, height, size_, Body(main, {}, 14));
+        width, height, size_, Body(main, {}, is_small_ ? 4 : 14));
     std::ranges::reverse(declarations_);
     for (const auto& [name, declaration] : declarations_) {
       if (absl::StrContains(text, name)) text.insert(0, declaration);
@@ -171,7 +171,7 @@ class Generator {
     const std::string name = StrCat("Operator", number);
     Callee apply{.name = "apply"};
     Declare(name, Substitute("struct $0 : IOperator {\nuint bias;\nuint apply(uint x) {\n$1}\n}",
-                             name, Body(apply, {{"bias"}, {"x"}}, 2)));
+                             name, Body(apply, {{"bias"}, {"x"}}, is_small_ ? 0 : 2)));
     operator_cost_ = std::max(operator_cost_, apply.cost);
     has_operators_ = number == 1;
     return true;
@@ -198,7 +198,7 @@ class Generator {
       names.insert(names.end(), {{.text = "N", .is_uniform = true}, {"applied"}});
       callee.cost = operator_cost_;
     }
-    const std::string body = Body(callee, names, 5);
+    const std::string body = Body(callee, names, is_small_ ? 2 : 5);
     Declare(callee.name,
             Substitute("$0$1 $2$3($4) {\n$5$6}", attribute, callee.result.Name(), callee.name,
                        callee.is_generic ? "<let N : uint, O : IOperator>" : "",
@@ -235,7 +235,7 @@ class Generator {
 
   std::string Block(const Context& context, bool may_jump) {
     const size_t outer = make_.visible.size();
-    std::string text = Statements(context, 3, 1);
+    std::string text = Statements(context, is_small_ ? 2 : 3, 1);
     if (may_jump) text += Indent(choose_.Part([&] { return Jump(context); }));
     make_.visible.resize(outer);
     return StrCat("{\n", text, "}");
@@ -266,7 +266,7 @@ class Generator {
     if (kind == 9) return Effect();
     if (kind == 10) return context.is_together ? Exchange() : Effect();
     if (kind < 13) return Call(context);
-    if (context.nesting == kMaxNesting) return Assignment();
+    if (context.nesting == (is_small_ ? kMaxNesting - 1 : kMaxNesting)) return Assignment();
     Context inner = context;
     ++inner.nesting;
     const bool is_uniform = choose_.OneIn(3);
@@ -400,6 +400,7 @@ class Generator {
 
   Chooser& choose_;
   Expressions make_;
+  bool is_small_;
   uint32_t size_ = 1;
   bool has_barriers_ = false;
   bool has_operators_ = false;
@@ -413,6 +414,8 @@ class Generator {
 
 }  // namespace
 
-std::string RandomProgram(Chooser& choose) { return Generator(choose).Run(); }
+std::string RandomProgram(Chooser& choose, bool is_small) {
+  return Generator(choose, is_small).Run();
+}
 
 }  // namespace argot::tests

@@ -11,6 +11,6 @@ namespace argot::tests {
 // each barrier. It mixes divergent control flow with early exits, calls with inout, arrays, structs
 // and vectors of every scalar, generics and interfaces, atomics and wave operations. Each
 // invocation keeps a hash of what it has seen.
-std::string RandomProgram(Chooser& choose);
+std::string RandomProgram(Chooser& choose, bool is_small);
 
 }  // namespace argot::tests
