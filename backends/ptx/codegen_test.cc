@@ -112,6 +112,19 @@ TEST(Ptx, ABranchOnTheWaveNeedsNoVote) {
     EXPECT_NE(Count(ptx(part), "vote"), 0) << part;
 }
 
+TEST(Ptx, LanesMayReadACoherentBufferAtDifferentTimes) {
+  const auto votes = [](const char* modifier) {
+    return Count(Ptx(FromSlang(absl::StrCat(modifier, R"( StructuredBuffer<uint> flag;
+      RWStructuredBuffer<uint> x;
+      [numthreads(32, 1, 1)] void main(uint t : SV_GroupIndex) {
+        if (flag[0] != 0) x[t] = WaveActiveSum(x[t]);
+      })"))),
+                 "vote");
+  };
+  EXPECT_EQ(votes(""), 0);
+  EXPECT_EQ(votes("globallycoherent"), 1);
+}
+
 TEST(Ptx, ALoopOverGroupsharedMemoryUnrollsIntoWideLoads) {
   const std::string ptx = Ptx(FromSlang(R"(RWStructuredBuffer<float> x;
     groupshared float tile[64];
@@ -123,6 +136,26 @@ TEST(Ptx, ALoopOverGroupsharedMemoryUnrollsIntoWideLoads) {
       x[t] = sum;
     })"));
   EXPECT_EQ(Count(ptx, "ld.shared.v4"), 16) << ptx;
+}
+
+TEST(Ptx, ALongLoopKeepsFewerGroupsharedLoadsInFlightThanBufferLoads) {
+  const auto ptx = [](const char* array) {
+    tests::KernelCase test = FromSlang(absl::StrCat(R"(RWStructuredBuffer<uint> x;
+      groupshared uint tile[1024];
+      [numthreads(1024, 1, 1)] void main(uint t : SV_GroupIndex) {
+        tile[t] = t;
+        GroupMemoryBarrierWithGroupSync();
+        uint sum = 0;
+        for (uint k = 0; k < 1024; ++k) sum += )",
+                                                    array, "[k ^ t]; x[t] = sum; }"));
+    test.options.unchecked = true;
+    return Ptx(test);
+  };
+  EXPECT_EQ(Count(ptx("x"), "ld.global"), 16);
+  const std::string shared = ptx("tile");
+  EXPECT_EQ(Count(shared, "ld.shared"), 8);
+  EXPECT_THAT(shared, ::testing::ContainsRegex("ld.shared.b32[^;]*%r[0-9]+[]+]"))
+      << "its addresses take more than 32 bits";
 }
 
 TEST(Ptx, ASquareRootStaysBehindItsBranch) {

@@ -8,23 +8,12 @@
 #include "backends/ptx/libdevice.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/IR/OptBisect.h"
 
 namespace argot::ptx {
 namespace {
 
 using llvm::Value;
 using namespace llvm::Intrinsic;  // NOLINT(google-build-using-namespace): this file is their table.
-
-// LLVM gives each address in a loop a counter of its own. ptxas reduces strength too, and it knows
-// how many registers are left.
-class NoStrengthReduction final : public llvm::OptPassGate {
- public:
-  bool isEnabled() const override { return true; }
-  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) const override {
-    return pass != "Loop Strength Reduction";
-  }
-};
 
 class Nvptx final : public simt::Dialect {
  public:
@@ -65,8 +54,6 @@ class Nvptx final : public simt::Dialect {
   }
 
   void PrepareForCodegen(llvmgen::Unit& unit) const override {
-    static NoStrengthReduction gate;
-    unit.context().setOptPassGate(gate);
     // Arithmetic on pairs of floats ties up aligned pairs of registers, with a float3's spare half.
     if (has_float_pairs_)
       llvmgen::Optimize(unit, {.pipeline = "function(scalarizer<min-bits=32>)"});

@@ -1,3 +1,4 @@
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 #include "backends/ptx/dialect.h"
 #include "backends/ptx/report.h"
 #include "backends/ptx/toolkit.h"
+#include "llvm-c/Support.h"
 #include "llvm-c/Target.h"
 
 namespace argot::ptx {
@@ -63,6 +65,11 @@ class PtxBackend final : public backend::Backend {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    // These are globals of the plugin's own copy of LLVM. Groupshared and local addresses take 32
+    // bits. LLVM's strength reduction gives each address in a loop a counter of its own, while that
+    // of ptxas knows how many registers are left.
+    constexpr std::array kOptions = {"argot", "-nvptx-short-ptr", "-disable-lsr"};
+    LLVMParseCommandLineOptions(kOptions.size(), kOptions.data(), nullptr);
   }
 
   backend::BackendInfo Info() const override {

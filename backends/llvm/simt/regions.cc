@@ -128,7 +128,10 @@ class Regions::Survey {
     while (f_[pointer.inst()].op == Op::kFieldPtr || f_[pointer.inst()].op == Op::kElementPtr) {
       pointer = f_.operand(pointer.inst(), 0);
     }
-    return !module_.types[module_.TypeOf(f_, f_.operand(pointer.inst(), 0))].writable;
+    // Only a global says whether something else may be writing the buffer.
+    const Value buffer = f_.operand(pointer.inst(), 0);
+    return buffer.is_global() && !module_.globals[buffer.global()].is_coherent &&
+           !module_.types[module_.TypeOf(f_, buffer)].writable;
   }
 
   // Whether it is the lane's index plus a small multiple of the wave's size that all lanes share.

@@ -23,6 +23,8 @@ constexpr uint64_t kBudgetWithEarlyExits = 64;
 constexpr uint64_t kMostCopiesIfUnknown = 4;
 // Each holds a register until it is used.
 constexpr uint64_t kMostWordsInFlight = 16;
+// Groupshared memory answers sooner, so half as many of its loads hide the wait.
+constexpr uint64_t kWeightOfASharedWord = 2;
 
 uint64_t Size(const llvm::Instruction& instruction) {
   constexpr uint64_t kExpanded = 8;
@@ -52,7 +54,10 @@ uint64_t LoadedWords(const llvm::Loop& loop) {
   uint64_t words = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
-      if (llvm::isa<llvm::LoadInst>(instruction)) words += Size(instruction);
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+      if (load == nullptr) continue;
+      const bool is_shared = load->getPointerAddressSpace() == kSharedSpace;
+      words += Size(instruction) * (is_shared ? kWeightOfASharedWord : 1);
     }
   }
   return std::max<uint64_t>(words, 1);

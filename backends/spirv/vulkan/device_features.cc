@@ -44,8 +44,7 @@ void DeviceFeatures::QueryProperties(const Instance& instance, VkPhysicalDevice 
   properties_.pNext = nullptr;
 
   // Lavapipe gives every lane the first one's length, rounds the double 1.5 to 1, and reads through
-  // a
-  // uniform pointer even in a branch that no lane takes.
+  // a uniform pointer even in a branch that no lane takes.
   if (offered.floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) offered.sound = {};
 
   const auto has = [&](VkSubgroupFeatureFlags operation) -> VkBool32 {
