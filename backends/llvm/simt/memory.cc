@@ -212,7 +212,12 @@ llvm::Value* Memory::Load(Place place, TypeId type) {
   if (place.is_invariant) {
     load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(b_.getContext(), {}));
   }
-  return load->getType() == TypeOf(type) ? load : b_.CreateIsNotNull(load);
+  // What a variable holds before it is written is arbitrary. LLVM would take it for undefined, and
+  // drop a check of it, or the whole path to a branch on it.
+  const bool may_be_unwritten = !place.is_invariant && !load->getType()->isAggregateType() &&
+                                load->getPointerAddressSpace() != kGlobalSpace;
+  llvm::Value* value = may_be_unwritten ? b_.CreateFreeze(load) : load;
+  return value->getType() == TypeOf(type) ? value : b_.CreateIsNotNull(value);
 }
 
 void Memory::Store(Place place, TypeId type, llvm::Value* value) {

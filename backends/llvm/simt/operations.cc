@@ -331,7 +331,7 @@ llvm::Value* Operations::Atomic(InstId id) {
   if (op == Op::kAtomicLoad) {
     llvm::LoadInst* load = b_.CreateAlignedLoad(bits, address, align);
     load->setAtomic(kUnordered, scope);
-    result = load;
+    result = b_.CreateFreeze(load);  // As Memory::Load does.
   } else if (op == Op::kAtomicStore) {
     b_.CreateAlignedStore(b_.CreateBitCast(Operand(id, 1), bits), address, align)
         ->setAtomic(kUnordered, scope);

@@ -2,10 +2,12 @@
 
 _SIMULATOR = "backends/llvm/simt/simulator"
 
-# The target and wave size of each. sm_75 lacks the instruction that reduces.
+# The target and wave size of each. sm_75 lacks the instruction that reduces, and for sm_120 the
+# backend takes vectors apart.
 _MACHINES = {
     "gfx1201": ("amdgpu", 32),
     "gfx942": ("amdgpu", 64),
+    "sm_120": ("ptx", 32),
     "sm_75": ("ptx", 32),
     "sm_90": ("ptx", 32),
 }
