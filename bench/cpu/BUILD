@@ -13,7 +13,7 @@ sh_binary(
         ":race",
         "//backends/cpu",
         "//backends/spirv",
-        "//third_party:environment/install_peers",
+        "//third_party:environment/install_extra",
         "//third_party:environment/peers.yml",
     ],
     visibility = ["//bench:__pkg__"],

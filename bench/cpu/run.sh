@@ -6,7 +6,7 @@ set -euo pipefail
 
 hash_of() { cat "$@" | sha256sum | cut -c1-12; }
 
-peers=$(third_party/environment/install_peers) ||
+peers=$(third_party/environment/install_extra peers) ||
   echo "warning: the peers could not be installed" >&2
 
 compile_ispc() {
