@@ -1,6 +1,11 @@
 load("//tools/build:links.bzl", "links")
 load("//tools/build:package.bzl", "tarball")
 
+exports_files([
+    "README.md",
+    "pyproject.toml",
+])
+
 # The tools look for plugins in ../lib/argot, so this makes those in bazel-bin/tools find them.
 links(
     name = "plugins",
@@ -43,11 +48,14 @@ sh_binary(
         "//runtime/api:libargot.so",
         "//runtime/api:public_headers",
         "//tools/build:installed",
+        "//tools/build:private_runtime.py",
         "@llvm//:llvm-strip",
         "@patchelf",
+        "@python",
     ],
     visibility = [
         "//examples:__subpackages__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
     ],
 )

@@ -28,6 +28,22 @@ COMPILE = (
 )
 OUTPUTS = {"cpu": "k.o", "ptx": "k.ptx", "amdgpu": "k.hsaco", "spirv": "k.spvasm"}
 
+HOST = """
+#include <dlfcn.h>
+#include <iostream>
+#include "argot/argot.h"
+int main(int, char** argv) {
+  void* library = dlopen(argv[1], RTLD_NOW);
+  if (library == nullptr) return std::cout << dlerror(), 1;
+  ArgotCompileOptions options = {sizeof options, ARGOT_BUILD_CHECK_ONLY};
+  options.source = {argot_string("k.slang"), argot_string("wrong")};
+  ArgotProgram* program;
+  auto compile = (decltype(&argot_program_compile))dlsym(library, "argot_program_compile");
+  const ArgotError* error = compile(&options, &program);
+  std::cout << "status " << error->status << ": " << error->message.data << std::endl;
+}
+"""
+
 
 class PackageTest(unittest.TestCase):
     @classmethod
@@ -110,6 +126,19 @@ class PackageTest(unittest.TestCase):
         flags = shlex.split(self.run_words(["pkg-config", "--cflags", "--libs", "argot"]))
         self.run_words(["cc", "-std=c99", "-pedantic", "-Wall", "-Werror", "saxpy.c", *flags])
         self.assertEqual(self.run_words(["./a.out"]), "12 24 36\n")
+
+    def test_a_program_with_the_machines_own_cpp_runtime_opens_the_library(self):
+        self.need("c++")
+        (self.work / "host.cc").write_text(HOST)
+        self.run_words(["c++", f"-I{self.prefix}/include", "host.cc", "-ldl"])
+        self.environment["LD_DEBUG"] = "bindings"
+        output = self.run_words(["./a.out", self.prefix / "lib/libargot.so"])
+        self.assertRegex(output, r"status 1: .*k.slang:1:\d+: error")
+        bindings = re.findall(r"binding file (\S+) .* to (\S+) ", output)
+        self.assertTrue([used for _, used in bindings if "libargotc++" in used])
+        for user, used in bindings:
+            if user.startswith(str(self.prefix)):
+                self.assertNotIn("libstdc++", used, user)
 
     def test_the_example_builds_with_cmake_and_needs_no_source_once_saved(self):
         self.need("cc", "c++", "cmake", "make")

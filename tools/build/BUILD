@@ -1,6 +1,7 @@
 exports_files([
     "install.sh",
     "package.sh",
+    "private_runtime.py",
 ])
 
 # What build systems read in the installed tree.

@@ -24,6 +24,7 @@ bundled=(cli11 cuda-nvvm-tools libabseil libpng libvulkan-loader lld llvmdev nlo
 # Copies the environment's libraries among those named, and all that they need. Each finds the
 # others in its own folder.
 declare -A seen
+binaries=()
 add_libraries() {
   local name
   for name; do
@@ -31,6 +32,7 @@ add_libraries() {
     seen[$name]=1
     "$install" -m 755 "$libraries/$name" "$prefix/lib/$name"
     "$strip" --strip-debug "$prefix/lib/$name"
+    binaries+=("$prefix/lib/$name")
     add_needed "$libraries/$name"
   done
 }
@@ -47,6 +49,7 @@ add_binary() {
   "$install" -m 755 "$file" "$copy"
   "$strip" "$copy"
   "$patchelf" --set-rpath "$search_path" "$copy"
+  binaries+=("$copy")
   add_needed "$file"
 }
 
@@ -79,6 +82,7 @@ for library in runtime/api/libargot.so backends/cpu/launch/libargot-cpu.so; do
   add_binary "$library" lib "\$ORIGIN"
 done
 add_libraries "${opened_libraries[@]}"
+../python/bin/python3 -B tools/build/private_runtime.py "${binaries[@]}"
 find . -path '*/include/argot/*' -exec "$install" -m 644 -t "$prefix/include/argot" {} +
 add_build_files lib/cmake/Argot tools/build/installed/cmake/*
 add_build_files lib/pkgconfig tools/build/installed/pkgconfig/*

@@ -22,10 +22,8 @@ if(NOT TARGET Argot::backend)
   add_library(Argot::cpu SHARED IMPORTED)
   set_target_properties(Argot::cpu PROPERTIES
     IMPORTED_LOCATION "${_argot_prefix}/lib/libargot-cpu.so")
-  # The C++ compiler's own libstdc++ may be older than the one that these need.
   set_target_properties(Argot::argot Argot::cpu PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${_argot_prefix}/include"
-    INTERFACE_LINK_LIBRARIES "${_argot_prefix}/lib/libstdc++.so.6")
+    INTERFACE_INCLUDE_DIRECTORIES "${_argot_prefix}/include")
 
   add_executable(Argot::argotc IMPORTED)
   set_target_properties(Argot::argotc PROPERTIES IMPORTED_LOCATION "${_argot_prefix}/bin/argotc")
