@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "backends/cpu/architecture.h"
@@ -77,10 +79,23 @@ class HostModule final : public backend::Module {
   std::vector<ArgotCpuArgument> arguments_;  // Kept, so that a launch allocates nothing.
 };
 
+std::optional<OpenMpTeam> TeamFor(const backend::DeviceOptions& options) {
+  std::optional<OpenMpTeam> team;
+  try {
+    for (const backend::Setting& setting : options.settings) {
+      if (setting.name == kOpenMpOption) team.emplace(setting.value);
+    }
+  } catch (const std::invalid_argument& error) {
+    throw backend::Error(ARGOT_STATUS_UNAVAILABLE, error.what());
+  }
+  return team;
+}
+
 class HostDevice final : public backend::Device {
  public:
-  explicit HostDevice(uint32_t threads)
-      : name_(FindArchitectures(kNativeArchitecture)[0].name), launcher_(threads) {}
+  explicit HostDevice(const backend::DeviceOptions& options)
+      : name_(FindArchitectures(kNativeArchitecture)[0].name),
+        launcher_(options.threads, TeamFor(options)) {}
 
   backend::DeviceInfo Info() const override {
     return {.name = name_,
@@ -124,7 +139,7 @@ class HostDevice final : public backend::Device {
 }  // namespace
 
 std::unique_ptr<backend::Device> OpenDevice(const backend::DeviceOptions& options) {
-  return std::make_unique<HostDevice>(options.threads);
+  return std::make_unique<HostDevice>(options);
 }
 
 }  // namespace argot::cpu

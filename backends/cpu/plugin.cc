@@ -87,7 +87,8 @@ class CpuBackend final : public backend::Backend {
             .options = {{kLanesOption,
                          "How many invocations run at a time in a kernel with no wave operation: "
                          "8, 16, 32 or 64"},
-                        {kModuleNameOption, "What the names in the header start with"}},
+                        {kModuleNameOption, "What the names in the header start with"},
+                        {kOpenMpOption, "A loaded library, on whose OpenMP threads kernels run"}},
             .has_devices = true};
   }
   std::unique_ptr<backend::Target> CreateTarget(

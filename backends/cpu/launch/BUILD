@@ -23,10 +23,12 @@ cc_library(
         "choose.cc",
         "features.c",
         "launcher.cc",
+        "openmp.cc",
     ],
     hdrs = [
         "choose.h",
         "launcher.h",
+        "openmp.h",
     ],
     deps = [
         ":abi",

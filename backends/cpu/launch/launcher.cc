@@ -70,7 +70,8 @@ struct Launcher::Pool {
   tbb::task_arena arena;
 };
 
-Launcher::Launcher(uint32_t threads) : threads_(threads), pool_(std::make_unique<Pool>()) {
+Launcher::Launcher(uint32_t threads, std::optional<OpenMpTeam> team)
+    : threads_(threads), team_(team), pool_(std::make_unique<Pool>()) {
   static std::once_flag once;
   std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; }); });
 }
@@ -98,6 +99,12 @@ void Launcher::Run(const ArgotCpuKernel& kernel, const ArgotCpuArgument* argumen
     return run(0, groups);
   }
 
+  const uint64_t least = std::max<uint64_t>(kWorkPerTask / work, 1);
+  const auto run_grains = [&](uint64_t first, uint64_t end) {
+    run(first * kernel.grain, std::min(end * kernel.grain, groups));
+  };
+  if (team_) return team_->Share(grains, least, threads_, std::cref(run_grains));
+
   std::call_once(pool_->once, [&] {
     const auto processors = static_cast<uint32_t>(tbb::info::default_concurrency());
     pool_->arena.initialize(
@@ -106,10 +113,8 @@ void Launcher::Run(const ArgotCpuKernel& kernel, const ArgotCpuArgument* argumen
   });
   using Range = tbb::blocked_range<uint64_t>;
   pool_->arena.execute([&] {
-    tbb::parallel_for(
-        Range(0, grains, std::max<uint64_t>(kWorkPerTask / work, 1)), [&](const Range& range) {
-          run(range.begin() * kernel.grain, std::min(range.end() * kernel.grain, groups));
-        });
+    tbb::parallel_for(Range(0, grains, least),
+                      [&](const Range& range) { run_grains(range.begin(), range.end()); });
   });
 }
 
