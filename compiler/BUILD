@@ -46,7 +46,10 @@ cc_library(
         "compilation.h",
         "options.h",
     ],
-    implementation_deps = ["//support:large_stack"],
+    implementation_deps = [
+        "//passes:mask_surplus",
+        "//support:large_stack",
+    ],
     deps = [
         ":program",
         "//backends/api:host",

@@ -126,7 +126,7 @@ BuildResult Compile(backend::Loader& loader, BuildRequest& request, PhaseTimer& 
   const bool is_right = request.text
                             ? compilation.CheckSource(request.path, *std::move(request.text))
                             : compilation.CheckFile(request.path);
-  if (is_right) result.programs = compilation.Build(request.targets);
+  if (is_right && !request.targets.empty()) result.programs = compilation.Build(request.targets);
   result.programs.resize(request.targets.size());
   return result;
 }

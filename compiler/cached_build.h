@@ -18,7 +18,7 @@ struct BuildRequest {
   std::string path;
   std::optional<std::string> text = {};  // If there is none, the file is read.
   Options options = {};
-  std::vector<Target> targets = {};
+  std::vector<Target> targets = {};  // With none, the source is only checked.
 };
 
 // A compilation's diagnostics in each form that is shown, since a hit has no sources to show them

@@ -11,6 +11,7 @@
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
 #include "passes/explain_loops.h"
+#include "passes/mask_surplus.h"
 #include "passes/pipeline.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -98,6 +99,10 @@ bool Compilation::CheckIr(std::string path, std::string text) {
   return module_.has_value();
 }
 
+std::string Compilation::Declarations() {
+  return OnLargeStack([&] { return frontend_.Declarations(); });
+}
+
 bool Compilation::LowerAndOptimize() {
   if (!module_) {
     const ScopedPhase phase(timer_, "frontend");
@@ -114,6 +119,7 @@ bool Compilation::LowerAndOptimize() {
   for (ir::EntryPoint& entry : module_->entry_points) {
     if (entry.wave_size == 0) entry.wave_size = options_.wave_size;
   }
+  if (options_.mask_surplus) passes::MaskSurplus(*module_);
   if (remarks_.wanted()) reachers_ = FindReachers(*module_);
   if (!passes::Optimize(*module_,
                         WithOptions({diagnostics_, timer_, remarks_, 0, &frontend_}, options_))) {

@@ -31,6 +31,9 @@ class Compilation {
   bool CheckSource(std::string path, std::string text);
   bool CheckIr(std::string path, std::string text);
 
+  // Of a source that is right: its functions and parameters, as JSON.
+  std::string Declarations();
+
   // Then call this, once. It gives a result for each target, and one that fails stops no other.
   // The plugins run in parallel; the diagnostics are in the order of the targets all the same.
   std::vector<std::optional<Program>> Build(std::span<const Target> targets);

@@ -55,6 +55,11 @@ class TypeWriter {
     return json;
   }
 
+  Json Pointer(Pointee pointee) const {
+    if (!pointee.type) return {{"kind", "pointer"}};
+    return {{"kind", "pointer"}, {"stride", pointee.stride}, {"element", Write(pointee.type)}};
+  }
+
  private:
   Json Data(const ir::Type& type, const ir::Field* address) const {
     if (type.is_matrix) return Matrix(type);
@@ -72,12 +77,7 @@ class TypeWriter {
         return {{"kind", "struct"}, {"name", type.name}, {"fields", Fields(type)}};
       default:
         if (address == nullptr) return {{"kind", "scalar"}, {"scalar", ir::Name(type.kind)}};
-        Json json = {{"kind", "pointer"}};
-        if (!address->pointee) return json;
-        const auto [element, stride] = PointeeOf(types_, *address);
-        json["stride"] = stride;
-        json["element"] = Write(element);
-        return json;
+        return Pointer(address->pointee ? PointeeOf(types_, *address) : Pointee{});
     }
   }
 
@@ -194,6 +194,16 @@ std::string ReflectionJson(const Program& program) {
                {"parameters", std::move(parameters)},  {"entry_points", std::move(entry_points)}};
   for (const auto& [hash, text] : reflection.strings) json["strings"][std::to_string(hash)] = text;
   return Dump(json, 2);
+}
+
+std::string TypeJson(const ir::TypeTable& types, ir::TypeId type) {
+  return Dump(TypeWriter(types).Write(type), -1);
+}
+
+std::string PointerJson(const ir::TypeTable& types, Pointee pointee) {
+  Json json = TypeWriter(types).Pointer(pointee);
+  json["size"] = sizeof(uint64_t);
+  return Dump(json, -1);
 }
 
 std::string DiagnosticJson(const Diagnostic& diagnostic, const SourceManager& sources) {

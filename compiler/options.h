@@ -23,7 +23,8 @@ struct Options {
   ir::MatrixOrder matrix_order = ir::MatrixOrder::kDefault;
   uint32_t report = 0;  // The ARGOT_WANT_ flags for what Program::report is to hold.
   passes::SpecializeOptions specialize = {};
-  bool verify = false;  // Checks the IR after each pass.
+  bool verify = false;        // Checks the IR after each pass.
+  bool mask_surplus = false;  // See passes::MaskSurplus.
 };
 
 }  // namespace argot::compiler

@@ -1,6 +1,8 @@
 cc_library(
     name = "frontend",
     srcs = [
+        "declarations.cc",
+        "declarations.h",
         "frontend.cc",
         "module_loader.cc",
     ],
@@ -8,7 +10,10 @@ cc_library(
         "frontend.h",
         "module_loader.h",
     ],
-    implementation_deps = ["//support:blame"],
+    implementation_deps = [
+        "//support:blame",
+        "@nlohmann_json//:json",
+    ],
     visibility = [
         "//compiler:__subpackages__",
         "//tests:__subpackages__",

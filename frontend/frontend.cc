@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "frontend/check/checker.h"
+#include "frontend/declarations.h"
 #include "frontend/lower/lower.h"
 #include "frontend/module_loader.h"
 #include "support/blame.h"
@@ -16,19 +17,6 @@
 
 namespace argot::frontend {
 namespace {
-
-// What `[shader("...")]` says, or "compute" for a function with only `[numthreads]`.
-std::string_view StageOf(const Decl& decl) {
-  std::string_view stage;
-  for (const Attribute& attribute : decl.attributes) {
-    if (absl::EqualsIgnoreCase(attribute.name, "numthreads") && stage.empty()) stage = "compute";
-    if (absl::EqualsIgnoreCase(attribute.name, "shader") && !attribute.arguments.empty() &&
-        attribute.arguments[0]->name != nullptr) {
-      stage = attribute.arguments[0]->name->text;
-    }
-  }
-  return stage;
-}
 
 void GatherFunctions(std::span<Decl* const> members, std::vector<Decl*>& out) {
   for (Decl* decl : members) {
@@ -175,6 +163,10 @@ std::optional<ir::Module> Frontend::Lower() {
     module = frontend::Lower(state.checker, request, state.diagnostics, state.strings);
   });
   return module;
+}
+
+std::string Frontend::Declarations() {
+  return DeclarationsJson(state_->checker, state_->loader.units());
 }
 
 const Strings& Frontend::strings() const { return state_->strings; }

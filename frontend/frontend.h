@@ -42,6 +42,9 @@ class Frontend : public ir::Library {
   // Preprocesses, parses and checks all of `file`, which `sources` holds, and what it imports.
   bool Check(const SourceFile& file);
 
+  // After a successful Check: JSON that lists the file's functions and the shader parameters.
+  std::string Declarations();
+
   // After a successful Check. The module has a parameter for each one declared, used or not, in
   // order, and no entry point if the file has none.
   std::optional<ir::Module> Lower();

@@ -130,6 +130,13 @@ cc_library(
 )
 
 cc_library(
+    name = "mask_surplus",
+    srcs = ["mask_surplus.cc"],
+    hdrs = ["mask_surplus.h"],
+    deps = ["//ir"],
+)
+
+cc_library(
     name = "remove_unused",
     srcs = ["remove_unused.cc"],
     hdrs = ["remove_unused.h"],

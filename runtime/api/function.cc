@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "compiler/json.h"
 #include "runtime/api/boundary.h"
 
 namespace argot::api {
@@ -80,12 +81,30 @@ uint32_t Function::SlotNamed(std::string_view name) {
   return slot_numbers_.emplace(name, slots_.size()).first->second;
 }
 
-void Function::Bind(const ArgotValue& value) {
-  if (value.slot > slots_.size()) {
-    Refuse(absl::StrCat("slot ", value.slot, " is not one of '", kernel_->name(), "'"));
+const runtime::Slot& Function::SlotAt(uint32_t number) const {
+  if (number == 0 || number > slots_.size()) {
+    Refuse(absl::StrCat("slot ", number, " is not one of '", kernel_->name(), "'"));
   }
-  const uint32_t number = value.slot != 0 ? value.slot : SlotNamed(TextOf(value.name, "name"));
-  const runtime::Slot& slot = slots_[number - 1];
+  return slots_[number - 1];
+}
+
+const std::string& Function::TypeOf(uint32_t number) {
+  const std::scoped_lock lock(mutex_);
+  const runtime::DelayFork delay;
+  const runtime::Slot& slot = SlotAt(number);
+  const ir::TypeTable& types = kernel_->types();
+  std::string& json = slot_types_[number];
+  if (!json.empty()) return json;
+  if (slot.kind == runtime::Slot::Kind::kPointer) {
+    return json = compiler::PointerJson(types, {slot.type, slot.stride});
+  }
+  const bool is_uniform = slot.kind == runtime::Slot::Kind::kUniform;
+  return json = compiler::TypeJson(types, is_uniform ? slot.type : slot.handle);
+}
+
+void Function::Bind(const ArgotValue& value) {
+  const runtime::Slot& slot =
+      SlotAt(value.slot != 0 ? value.slot : SlotNamed(TextOf(value.name, "name")));
   const auto bind_view = [&](const absl::StatusOr<runtime::MemoryView>& view) {
     if (view.ok()) return Require(kernel_->Bind(slot, *view));
     Refuse(
@@ -170,6 +189,13 @@ ArgotError* argot_function_find(ArgotFunction* function, ArgotString name, uint3
   return api::Guard([&] {
     api::NotNull(slot, "slot") =
         api::NotNull(function, "function").function->Find(api::TextOf(name, "name"));
+  });
+}
+
+ArgotError* argot_function_slot_type(ArgotFunction* function, uint32_t slot, ArgotString* type) {
+  return api::Guard([&] {
+    api::NotNull(type, "type") =
+        api::ToC(api::NotNull(function, "function").function->TypeOf(slot));
   });
 }
 

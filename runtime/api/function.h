@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,6 +26,7 @@ class Function {
   const ArgotFunctionInfo& info() const { return info_; }
 
   uint32_t Find(std::string_view name);
+  const std::string& TypeOf(uint32_t slot);
   // Fails as Launch would, but runs nothing.
   void Check(const ArgotDispatch& dispatch);
   void Launch(const ArgotDispatch& dispatch, ArgotStream stream);
@@ -33,6 +35,7 @@ class Function {
   class Turn;
 
   uint32_t SlotNamed(std::string_view name);
+  const runtime::Slot& SlotAt(uint32_t number) const;
   void Bind(const ArgotValue& value);
   void BindAll(const ArgotDispatch& dispatch);
 
@@ -45,6 +48,7 @@ class Function {
   bool has_arguments_ = false;
   std::vector<runtime::Slot> slots_;  // Slot number 1 is the first.
   absl::flat_hash_map<std::string, uint32_t> slot_numbers_;
+  std::map<uint32_t, std::string> slot_types_;  // Those that were asked for.
 };
 
 }  // namespace argot::api

@@ -21,6 +21,7 @@ struct ArgotProgram {
   std::vector<argot::compiler::Program> targets;
   std::string warnings;
   std::string warnings_json;
+  std::optional<std::string> declarations;
   std::optional<argot::compiler::Report> report;
 
   argot::runtime::ForkSafeMutex mutex;

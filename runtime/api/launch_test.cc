@@ -53,6 +53,19 @@ TEST_P(LaunchTest, BindsByNameAndBySlot) {
   EXPECT_THAT(Download(y_), ElementsAre(12, 24, 36));
 }
 
+TEST_P(LaunchTest, TheSurplusOfTheLastGroupCanBeMaskedOff) {
+  CompileOptions options = OptionsFor(context_, kSaxpy);
+  options.build_flags |= ARGOT_BUILD_MASK_SURPLUS;
+  const Function saxpy = Load(context_, options);
+  EXPECT_THAT(saxpy.TypeOf("argot_invocations").value(), testing::HasSubstr(R"("count":3)"));
+  const Buffer x = Upload(context_, Floats(8, 1)), y = Upload(context_, Floats(8));
+  const uint32_t counts[] = {5, 1, 1};
+  saxpy
+      .Launch({2}, {Bind("a", 2.0F), Bind("x", x), Bind("y", y), Bind("argot_invocations", counts)})
+      .value();
+  EXPECT_EQ(Download(y), (Floats{2, 2, 2, 2, 2, 0, 0, 0}));
+}
+
 TEST_P(LaunchTest, ARangeOfABufferIsAllThatTheKernelSees) {
   const uint64_t skipped = std::max<uint64_t>(context_.info().buffer_alignment, 4);
   const Buffer wide = context_.Zeros(skipped + 12).value();

@@ -66,7 +66,10 @@ frontend::Options FrontendOptionsOf(const ArgotCompileOptions& given) {
 
 compiler::Options OptionsOf(const ArgotCompileOptions& given) {
   constexpr uint32_t kOrders = ARGOT_BUILD_ROW_MAJOR | ARGOT_BUILD_COLUMN_MAJOR;
-  CheckFlags(given.build_flags, ARGOT_BUILD_UNCACHED | ARGOT_BUILD_REPORT | kOrders, "build_flags");
+  CheckFlags(given.build_flags,
+             ARGOT_BUILD_UNCACHED | ARGOT_BUILD_REPORT | kOrders | ARGOT_BUILD_CHECK_ONLY |
+                 ARGOT_BUILD_MASK_SURPLUS,
+             "build_flags");
   CheckFlags(given.compile_flags, ARGOT_COMPILE_UNCHECKED | ARGOT_COMPILE_DEBUG_LINES,
              "compile_flags");
   CheckConstant(given.optimization, ARGOT_OPTIMIZE_3, "optimization");
@@ -89,6 +92,7 @@ compiler::Options OptionsOf(const ArgotCompileOptions& given) {
   if (order == ARGOT_BUILD_ROW_MAJOR) options.matrix_order = ir::MatrixOrder::kRowMajor;
   if (order == ARGOT_BUILD_COLUMN_MAJOR) options.matrix_order = ir::MatrixOrder::kColumnMajor;
   if ((given.build_flags & ARGOT_BUILD_REPORT) != 0) options.report = compiler::kWantAll;
+  options.mask_surplus = (given.build_flags & ARGOT_BUILD_MASK_SURPLUS) != 0;
   return options;
 }
 
@@ -113,7 +117,11 @@ compiler::BuildRequest RequestOf(const ArgotCompileOptions& given) {
   for (const ArgotTargetChoice* target : ListOf(given.targets, given.target_count, "targets")) {
     request.targets.push_back(TargetOf(target));
   }
-  if (request.targets.empty()) Refuse("there is no target to compile for");
+  const bool only_checks = (given.build_flags & ARGOT_BUILD_CHECK_ONLY) != 0;
+  if (request.targets.empty() != only_checks) {
+    Refuse(only_checks ? "ARGOT_BUILD_CHECK_ONLY takes no target"
+                       : "there is no target to compile for");
+  }
   return request;
 }
 
@@ -134,6 +142,7 @@ std::unique_ptr<ArgotProgram> Compile(const ArgotCompileOptions& given) {
   }
 
   auto program = std::make_unique<ArgotProgram>();
+  if (built.programs.empty()) program->declarations = built.compilation->Declarations();
   if (wants_report) {
     program->report =
         compiler::MakeReport(built.compilation->sources(), built.programs,
@@ -149,9 +158,14 @@ std::unique_ptr<ArgotProgram> Compile(const ArgotCompileOptions& given) {
   return program;
 }
 
+std::string Save(const ArgotProgram& program) {
+  if (program.targets.empty()) Refuse("the program was only checked, so it has no code to save");
+  return compiler::SavePrograms(program.targets);
+}
+
 std::string MakePart(const ArgotProgram& program, uint32_t part, uint32_t target) {
   if (part == ARGOT_PART_REFLECTION) return compiler::ReflectionJson(program.targets[target]);
-  if (part == ARGOT_PART_SAVED) return compiler::SavePrograms(program.targets);
+  if (part == ARGOT_PART_SAVED) return Save(program);
   if (!program.report) Refuse("the program has no report; compile it with ARGOT_BUILD_REPORT");
   if (part == ARGOT_PART_REPORT) return compiler::ReportText(*program.report);
   if (part == ARGOT_PART_REPORT_JSON) return compiler::ReportJson(*program.report);
@@ -159,17 +173,21 @@ std::string MakePart(const ArgotProgram& program, uint32_t part, uint32_t target
 }
 
 const std::string& PartOf(ArgotProgram& program, uint32_t part, uint32_t target) {
-  CheckConstant(part, ARGOT_PART_REPORT_HTML, "part");
+  CheckConstant(part, ARGOT_PART_DECLARATIONS, "part");
   if (part > ARGOT_PART_REFLECTION && target != 0) {
     Refuse("this part is of the whole program, so 'target' must be 0");
   }
-  if (target >= program.targets.size()) {
+  if (part <= ARGOT_PART_REFLECTION && target >= program.targets.size()) {
     Refuse(
         absl::StrCat("there is no target ", target, "; the program has ", program.targets.size()));
   }
   if (part == ARGOT_PART_CODE) return program.targets[target].artifact.bytes;
   if (part == ARGOT_PART_WARNINGS) return program.warnings;
   if (part == ARGOT_PART_WARNINGS_JSON) return program.warnings_json;
+  if (part == ARGOT_PART_DECLARATIONS) {
+    if (!program.declarations) Refuse("the declarations need ARGOT_BUILD_CHECK_ONLY");
+    return *program.declarations;
+  }
 
   const runtime::DelayFork delay;
   const std::scoped_lock lock(program.mutex);
@@ -194,8 +212,7 @@ ArgotError* argot_program_compile(const ArgotCompileOptions* options, ArgotProgr
 
 ArgotError* argot_program_save(ArgotProgram* program, ArgotString path) {
   return api::Guard([&] {
-    const std::string file =
-        argot::compiler::SavePrograms(api::NotNull(program, "program").targets);
+    const std::string file = api::Save(api::NotNull(program, "program"));
     api::Require(argot::WriteFile(api::PathOf(path, "path"), file));
   });
 }

@@ -122,6 +122,22 @@ TEST_F(ProgramTest, GivesEachTargetsCodeAndReflectionAndOneReport) {
   EXPECT_THAT(reported.Get(ARGOT_PART_REPORT_HTML).value(), StartsWith("<!"));
 }
 
+TEST_F(ProgramTest, ASourceThatIsOnlyCheckedGivesItsDeclarations) {
+  CompileOptions options = OptionsFor(context_, R"(
+    struct Link<T> { Link<Link<T>>* next; T value; }
+    namespace maths { T head<T : IFloat>(Link<T> list, out int n) { n = 1; return list.value; } })");
+  options.build_flags |= ARGOT_BUILD_CHECK_ONLY;
+  EXPECT_THAT(Program::Compile(options), IsRefused("takes no target"));
+  options.targets.clear();
+  const Program checked = Program::Compile(options).value();
+  EXPECT_THAT(checked.Get(ARGOT_PART_DECLARATIONS).value(),
+              AllOf(HasSubstr(R"("name":"maths.head")"), HasSubstr(R"("direction":"out")"),
+                    HasSubstr(R"("scalars":["f16","f32","f64"])")));
+  EXPECT_THAT(checked.Get(ARGOT_PART_SAVED), IsRefused("no code to save"));
+  EXPECT_THAT(Program::Compile(OptionsFor(context_, kSaxpy)).value().Get(ARGOT_PART_DECLARATIONS),
+              IsRefused("ARGOT_BUILD_CHECK_ONLY"));
+}
+
 TEST_F(ProgramTest, TheSecondCompileComesFromTheCacheWithItsWarnings) {
   setenv("ARGOT_CACHE_DIR", folder_.c_str(), 1);
   setenv("ARGOT_CACHE_SIZE", "16", 1);

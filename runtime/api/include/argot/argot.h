@@ -83,7 +83,12 @@ enum {
   ARGOT_BUILD_UNCACHED = 1,  /* Neither read nor write the disk cache. */
   ARGOT_BUILD_REPORT = 2,    /* Collect the report. Such a compile is never cached. */
   ARGOT_BUILD_ROW_MAJOR = 4, /* How matrices are stored where the source doesn't say. */
-  ARGOT_BUILD_COLUMN_MAJOR = 8
+  ARGOT_BUILD_COLUMN_MAJOR = 8,
+  /* Only check the source, for no target. The program has its warnings and its declarations. */
+  ARGOT_BUILD_CHECK_ONLY = 16,
+  /* Each entry point with no barrier gains `uniform uint3 argot_invocations`. An invocation at or
+   * past that along any axis does nothing, so a launch need not be of whole groups. */
+  ARGOT_BUILD_MASK_SURPLUS = 32
 };
 
 enum {
@@ -103,7 +108,7 @@ typedef struct ArgotCompileOptions {
   uint32_t wave_size;     /* For entry points that don't state one. */
 
   ArgotSource source;                      /* A name that ends in .hlsl makes it HLSL. */
-  const ArgotTargetChoice* const* targets; /* At least one. */
+  const ArgotTargetChoice* const* targets; /* At least one, unless it is only checked. */
   uint64_t target_count;
 
   const ArgotString* entry_points; /* By default, each compute entry point. */
@@ -152,7 +157,9 @@ enum {
   ARGOT_PART_WARNINGS_JSON = 4, /* As an error's `diagnostics`. */
   ARGOT_PART_REPORT = 5,        /* Text. These three need ARGOT_BUILD_REPORT. */
   ARGOT_PART_REPORT_JSON = 6,
-  ARGOT_PART_REPORT_HTML = 7
+  ARGOT_PART_REPORT_HTML = 7,
+  /* JSON: the source's functions and their signatures. It needs ARGOT_BUILD_CHECK_ONLY. */
+  ARGOT_PART_DECLARATIONS = 8
 };
 
 /* `target` is an index into the targets that were compiled for; 0 for a part of the whole. */
@@ -230,6 +237,8 @@ const ArgotFunctionInfo* argot_function_info(ArgotFunction* function);
 /* The number, never zero, that stands in this function's launches for a name such as `x` or
  * `scene.lights[2].color`. */
 ArgotError* argot_function_find(ArgotFunction* function, ArgotString name, uint32_t* slot);
+/* The type of what a slot stands for, in the JSON of reflection. */
+ArgotError* argot_function_slot_type(ArgotFunction* function, uint32_t slot, ArgotString* type);
 
 enum {
   /* For a uniform: `size` bytes at `data`, in C's layout. */

@@ -339,6 +339,16 @@ class Function : public Handle<ArgotFunction, argot_function_release> {
     ArgotError* error = argot_function_find(get(), detail::ToC(name), &number);
     return {error, Slot(number)};
   }
+  // The result lasts as long as the function.
+  Result<std::string_view> TypeOf(Slot slot) const {
+    if (slot.number == 0) {
+      ArgotError* error = argot_function_find(get(), detail::ToC(slot.name), &slot.number);
+      if (error != nullptr) return {error, {}};
+    }
+    ArgotString type = {};
+    ArgotError* error = argot_function_slot_type(get(), slot.number, &type);
+    return {error, detail::FromC(type)};
+  }
   Result<> Launch(Groups groups, Values values, ArgotStream stream = 0) const {
     const ArgotDispatch dispatch = values.For(groups);
     return Result<>(argot_function_launch(get(), stream, &dispatch));
