@@ -54,7 +54,10 @@ cc_binary(
     srcs = ["mock_cuda.cc"],
     linkopts = ["-Wl,-soname,libcuda.so.1"],
     linkshared = True,
-    visibility = ["//bench/gpu:__pkg__"],
+    visibility = [
+        "//bench/gpu:__pkg__",
+        "//tests/python:__pkg__",
+    ],
     deps = [
         "//backends/llvm/simt/testing:mock_gpu",
         "@cuda//:headers",

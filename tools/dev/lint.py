@@ -85,6 +85,12 @@ def _tidy(files: list[str], jobs: int) -> bool:
     return all(results) and not strays
 
 
+def _with_numpy() -> list[str]:
+    installer = ROOT / "third_party/environment/install_extra"
+    prefix = subprocess.check_output([installer, "python"], text=True).strip()
+    return [f"--python-executable={prefix}/bin/python3"]
+
+
 def _checkout_files(paths: list[str]) -> list[str]:
     command = ["git", "ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard"]
     listed = subprocess.check_output([*command, "--", *(paths or [str(ROOT)])], text=True)
@@ -105,13 +111,15 @@ def main() -> int:
 
     scripts = [file for file in files if _read(ROOT / file).startswith(b"#!/usr/bin/env bash")]
     buildifier = ["buildifier", "-mode=check", "-lint=warn", f"-warnings={_BUILDIFIER_WARNINGS}"]
+    python = ending(".py", ".pyi")
+    typed = [file for file in python if not file.startswith("tests/")]
     linters = {
         "clang-format": (["clang-format", "--dry-run", "--Werror"], ending(*_CPP_SUFFIXES)),
         "buildifier": (buildifier, ending("BUILD", "WORKSPACE", ".bzl")),
         "shellcheck": (["shellcheck", "--external-sources"], scripts),
-        "ruff check": (["ruff", "check"], ending(".py")),
-        "ruff format": (["ruff", "format", "--check"], ending(".py")),
-        "mypy": (["mypy"], [file for file in ending(".py") if not file.startswith("tests/")]),
+        "ruff check": (["ruff", "check"], python),
+        "ruff format": (["ruff", "format", "--check"], python),
+        "mypy": (["mypy", *(_with_numpy() if typed else [])], typed),
     }
     results = {name: _run(command + taken) for name, (command, taken) in linters.items() if taken}
     if sources := ending(".c", ".cc"):

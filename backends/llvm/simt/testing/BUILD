@@ -25,6 +25,7 @@ cc_library(
     visibility = [
         "//backends:__subpackages__",
         "//bench/gpu:__pkg__",
+        "//tests/python:__pkg__",
     ],
 )
 

@@ -1,0 +1,181 @@
+"""Times the Python package on the CPU beside PyTorch, and prints the tables of docs/python.md."""
+
+import argparse
+import contextlib
+import importlib.metadata
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from cases import SOURCE
+
+START_UP = f"""
+import time, numpy
+start = time.perf_counter()
+import argot
+imported = time.perf_counter()
+x = numpy.ones(64, "f4")
+argot.compile({SOURCE!r}).pointwise(x, x)
+print(imported - start, time.perf_counter() - imported)
+"""
+
+
+class Case:
+    """A process of cases.py. It is stopped between its turns, since idle workers spin."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self._process = process
+        self.first_call: float = self._answer()
+        self.times: dict[str, list[float]] = {}
+
+    def take_turn(self, parts: Sequence[str] = ()) -> None:
+        self._process.send_signal(signal.SIGCONT)
+        print(json.dumps(parts), file=self._process.stdin, flush=True)
+        for name, seconds in self._answer().items():
+            self.times.setdefault(name, []).append(seconds)
+
+    def _answer(self) -> Any:
+        assert self._process.stdout is not None
+        line = self._process.stdout.readline()
+        if not line:
+            sys.exit(f"error: {self._process.args!r} failed")
+        self._process.send_signal(signal.SIGSTOP)
+        return json.loads(line)
+
+
+@contextlib.contextmanager
+def start(*words: str) -> Iterator[Case]:
+    with tempfile.TemporaryDirectory() as scratch:
+        # Both compilers start cold.
+        caches = {"ARGOT_CACHE_SIZE": "0", "TORCHINDUCTOR_CACHE_DIR": scratch, "TMPDIR": scratch}
+        command = [sys.executable, Path(__file__).with_name("cases.py"), *words]
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, env=os.environ | caches, text=True, **pipes) as process:
+            try:
+                yield Case(process)
+            finally:
+                process.send_signal(signal.SIGCONT)
+
+
+def spread(seconds: Sequence[float], unit: float) -> str:
+    least, median, high = np.quantile(seconds, [0, 0.5, 0.99]) / unit
+    return f"{median:.3g} ({least:.3g} to {high:.3g})"
+
+
+def ratio(above: Any, below: Any) -> str:
+    """The median over the rounds, with a 95% bootstrap interval."""
+    ratios = np.divide(above, below)
+    medians = np.median(np.random.default_rng(0).choice(ratios, (2000, len(ratios))), axis=1)
+    low, high = np.quantile(medians, [0.025, 0.975])
+    return f"{np.median(ratios):.2f}× ({low:.2f} to {high:.2f})"
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def calls(rounds: int) -> None:
+    with start("small", "numpy") as numpy, start("small", "torch") as torch:
+        for _ in range(rounds):
+            numpy.take_turn()
+            torch.take_turn()
+    table("A whole call on 64 floats (µs)", "NumPy", "PyTorch")
+    for name in numpy.times:
+        row(name, spread(numpy.times[name], 1e-6), spread(torch.times[name], 1e-6))
+
+
+def start_up(rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        # The first run compiles the kernel and, as pip does, Python's own byte code.
+        caches = {"ARGOT_CACHE_DIR": scratch, "PYTHONPYCACHEPREFIX": scratch}
+        environment = os.environ | caches | {"ARGOT_CACHE_SIZE": "100"}
+        command = [sys.executable, "-c", START_UP]
+        runs = [subprocess.check_output(command, env=environment) for _ in range(rounds + 1)]
+    imports, first_calls = zip(*(map(float, run.split()) for run in runs[1:]), strict=True)
+    table("In a new process", "ms")
+    row("`import argot`, after NumPy", spread(imports, 1e-3))
+    row("`compile` and the first call, from the disk cache", spread(first_calls, 1e-3))
+
+
+def fusion(rounds: int) -> None:
+    table(
+        "Workload",
+        "Contender",
+        "Call (ms)",
+        "Speed over torch.compile",
+        "Over a copy",
+        "First call (s)",
+    )
+    for workload in ("pointwise", "heatmap"):
+        with (
+            start("fused", workload, "torch", "torch") as peer,
+            start("fused", workload, "argot", "torch") as on_tensors,
+            start("fused", workload, "argot", "numpy") as on_numpy,
+            start("copy", workload) as floor,
+        ):
+            cases = {"torch.compile": peer, "Argot, tensors": on_tensors, "Argot, NumPy": on_numpy}
+            for _ in range(rounds):
+                for case in (*cases.values(), floor):
+                    case.take_turn()
+        for name, case in cases.items():
+            own = case.times["call"]
+            speeds = (ratio(other.times["call"], own) for other in (peer, floor))
+            row(workload, name, spread(own, 1e-3), *speeds, f"{case.first_call:.3g}")
+
+
+def alternation(rounds: int) -> None:
+    table(
+        "Floats",
+        "Argot's arguments",
+        "`torch.mul` (µs)",
+        "Argot (µs)",
+        "In turn (µs)",
+        "Over the sum",
+    )
+    for floats in (1 << 18, 1 << 22):
+        for library, name in (("torch", "Tensors"), ("numpy", "NumPy's views of them")):
+            words = ("alternating", str(floats), library)
+            # Each part has a process, so that it is timed with no other pool awake.
+            with start(*words) as theirs, start(*words) as ours, start(*words) as both:
+                cases = {"torch": theirs, "argot": ours, "both": both}
+                for _ in range(rounds):
+                    for part, case in cases.items():
+                        case.take_turn([part])
+            times = [case.times[part] for part, case in cases.items()]
+            medians = (f"{np.median(seconds) * 1e6:.0f}" for seconds in times)
+            row(f"{floats:,}", name, *medians, ratio(times[2], np.add(times[0], times[1])))
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (calls, start_up, fusion, alternation)}
+    parser = argparse.ArgumentParser(prog="//bench/python", description=__doc__)
+    parser.add_argument("sections", nargs="*", choices=sections, help="by default, all")
+    parser.add_argument("--rounds", type=int, default=15)
+    options = parser.parse_args()
+    processor = re.findall("model name.*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    versions = ", ".join(
+        f"{name} {importlib.metadata.version(name)}" for name in ("numpy", "torch")
+    )
+    print(f"{processor}, {len(os.sched_getaffinity(0))} threads, load {os.getloadavg()[0]:.1f}")
+    print(f"Python {sys.version.split()[0]}, {versions}")
+    print("Times are the median of the rounds (least to 99th percentile).")
+    for name in options.sections or sections:
+        sections[name](options.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""Compute kernels in Slang or HLSL, run on NumPy and PyTorch arrays.
+
+k = argot.load("kernels.slang")
+k.blur.launch((width, height), src=a, dst=b)
+y = k.gelu(x)
+"""
+
+from argot import _native
+from argot._array import Array, to_device
+from argot._errors import ArgumentError, CompileError, CompileWarning, Error
+from argot._function import Function
+from argot._module import Module, compile, load
+from argot._report import Report
+
+__version__: str = _native.version
+__all__ = [
+    "ArgumentError",
+    "Array",
+    "CompileError",
+    "CompileWarning",
+    "Error",
+    "Function",
+    "Module",
+    "Report",
+    "compile",
+    "load",
+    "to_device",
+]
+
+for _name in __all__:
+    globals()[_name].__module__ = __name__
