@@ -21,7 +21,10 @@ float3 heatmap(float x) { return saturate(1.5 - abs(4 * x - float3(3, 2, 1))); }
 void saxpy(uint i : SV_DispatchThreadID, uniform float a, StructuredBuffer<float> x,
            RWStructuredBuffer<float> y) { y[i] += a * x[i]; }
 """
-SHAPES = {"pointwise": [(1 << 22,)] * 2, "heatmap": [(2048, 2048)]}
+SHAPES: dict[str, list[tuple[int, ...]]] = {
+    "pointwise": [(1 << 22,)] * 2,
+    "heatmap": [(2048, 2048)],
+}
 TURN_SECONDS = 0.06
 
 Parts = dict[str, Callable[[], object]]

@@ -56,7 +56,7 @@ def start(*words: str) -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as scratch:
         # Both compilers start cold.
         caches = {"ARGOT_CACHE_SIZE": "0", "TORCHINDUCTOR_CACHE_DIR": scratch, "TMPDIR": scratch}
-        command = [sys.executable, Path(__file__).with_name("cases.py"), *words]
+        command = [sys.executable, str(Path(__file__).with_name("cases.py")), *words]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(command, env=os.environ | caches, text=True, **pipes) as process:
             try:
