@@ -58,6 +58,8 @@ class Device : public std::enable_shared_from_this<Device> {
   // A buffer that starts as a copy of `contents`, which may be empty.
   absl::StatusOr<std::shared_ptr<Buffer>> Upload(std::span<const std::byte> contents);
   absl::StatusOr<std::shared_ptr<Buffer>> Zeros(uint64_t size);
+  // Its contents are undefined.
+  absl::StatusOr<std::shared_ptr<Buffer>> Allocate(uint64_t size);
   // A buffer in memory that the caller owns.
   absl::StatusOr<std::shared_ptr<Buffer>> Borrow(uint64_t address, uint64_t size);
   // The same with no buffer and no call into the driver, where the device allows that.
@@ -76,7 +78,6 @@ class Device : public std::enable_shared_from_this<Device> {
   bool is_lost_to_fork() const {
     return generation_ != ForkGeneration() && (info_.flags & ARGOT_DEVICE_HOST_MEMORY) == 0;
   }
-  absl::StatusOr<std::shared_ptr<Buffer>> Allocate(uint64_t size);
   // Makes one call into the driver, which takes one at a time.
   absl::Status Call(absl::FunctionRef<ArgotStatus(const ArgotHost*)> call,
                     PhaseTimer* timer = nullptr);

@@ -17,9 +17,9 @@ def as_bytes(array: NumPyArray) -> NumPyArray:
 class Array(_native.Memory):
     """A contiguous array in a device's memory. `to_device` makes one, and so does a mapped call."""
 
-    def __init__(self, device: Device, shape: Shape, dtype: DType) -> None:
+    def __init__(self, device: Device, shape: Shape, dtype: DType, is_zeroed: bool = True) -> None:
         size = math.prod(shape) * dtype.itemsize
-        super().__init__(device.context, size, f"{device.place} {shape} {dtype}")
+        super().__init__(device.context, size, is_zeroed, f"{device.place} {shape} {dtype}")
         self._device, self._shape, self._dtype = device, shape, dtype
 
     @property
@@ -95,7 +95,7 @@ def upload(value: Any, device: Device) -> Array:
     data = np.asarray(host_view(value), order="C")
     if data.dtype.hasobject or not data.dtype.isnative:
         raise ArgumentError(f"an array of {data.dtype} can't go to a device")
-    array = Array(device, data.shape, data.dtype)
+    array = Array(device, data.shape, data.dtype, is_zeroed=False)
     array._write(as_bytes(data), device.stream())
     return array
 

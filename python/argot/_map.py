@@ -1,6 +1,7 @@
 """Plans a function's map over arrays."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from argot import _native
@@ -12,7 +13,7 @@ from argot._map_kernel import SHAPE, MapKernel, Strided
 from argot._matching import Match, batch_shape
 from argot._native import Kind
 from argot._operands import Arguments, Operand
-from argot._results import allocator, bring_home, is_away, unbox
+from argot._results import allocator, bring_home, is_away, takes_strides, unbox
 from argot._scalars import Shape, dense_strides
 from argot._source import Entry, Source
 from argot._staging import Call, Staging, ToPython, dense_copy
@@ -27,17 +28,11 @@ def _extent(operand: Operand) -> tuple[int, int]:
     )
 
 
-def _may_clobber(output: Operand, other: Operand) -> bool:
-    """Whether writing one element of `output` may change another of `other`."""
-    if (
-        other.dtype is None
-        or other.place != output.place
-        or Kind.MEMORY in (output.kind, other.kind)
-    ):
+def _overlap(a: Operand, b: Operand) -> bool:
+    if b.dtype is None or a.place != b.place or Kind.MEMORY in (a.kind, b.kind):
         return False
-    (start, end), (other_start, other_end) = _extent(output), _extent(other)
-    layouts = [(a.address, a.shape, a.strides) for a in (output, other)]
-    return start < other_end and other_start < end and layouts[0] != layouts[1]
+    (start, end), (other_start, other_end) = _extent(a), _extent(b)
+    return start < other_end and other_start < end
 
 
 def _strided(leaf: Leaf, operand: Operand, shape: Shape, device: Device) -> Strided:
@@ -52,14 +47,33 @@ def _strided(leaf: Leaf, operand: Operand, shape: Shape, device: Device) -> Stri
     )
 
 
-def _fresh(leaf: Leaf, shape: Shape) -> Strided:
-    strides = dense_strides(shape + leaf.shape, leaf.scalar.dtype.itemsize)
-    return Strided("the result", strides[: len(shape)], strides[len(shape) :])
+def _walking_order(shape: Shape, arrays: Sequence[Strided]) -> Shape:
+    """The axes from the outermost in memory, if the arrays that are not broadcast agree on that."""
+    axes = [axis for axis, size in enumerate(shape) if size > 1]
+    orders = set()
+    for array in arrays:
+        distances = {axis: abs(array.strides[axis]) for axis in axes}
+        if all(distances.values()):
+            orders.add(tuple(sorted(axes, key=distances.__getitem__, reverse=True)))
+    moved = iter(orders.pop() if len(orders) == 1 else axes)
+    return tuple(next(moved) if size > 1 else axis for axis, size in enumerate(shape))
+
+
+def _permute(values: Shape, order: Shape) -> Shape:
+    return tuple(values[axis] for axis in order)
+
+
+def _fresh(leaf: Leaf, shape: Shape, order: Shape) -> Strided:
+    strides = dense_strides(_permute(shape, order) + leaf.shape, leaf.scalar.dtype.itemsize)
+    own = tuple(strides[order.index(axis)] for axis in range(len(shape)))
+    return Strided("the result", own, strides[len(shape) :])
 
 
 def dense_entry(source: Source, call: FlatCall) -> Entry:
     """The kernel for arrays that are all contiguous and of one shape."""
-    kernel = MapKernel(call, (2,), [_fresh(leaf, (2,)) for leaf in call.inputs + call.outputs])
+    kernel = MapKernel(
+        call, (2,), [_fresh(leaf, (2,), (0,)) for leaf in call.inputs + call.outputs]
+    )
     return Entry(source.extend(kernel.source), kernel.entry_point)
 
 
@@ -99,13 +113,20 @@ class MapPlanner:
             return
         size = leaf.scalar.dtype.itemsize
         is_aligned = all(number % size == 0 for number in (operand.address, *operand.strides))
-        clobbers = is_written and any(_may_clobber(operand, other) for other in self._read())
+        clobbers = is_written and self._may_clobber(leaf, operand)
         if clobbers or operand.is_negated or not (is_aligned or 0 in operand.shape):
             self._staging.add(operand, dense_copy(operand), is_written)
 
-    def _read(self) -> list[Operand]:
-        written = self._match.outputs
-        return [leaf for leaf in self._arguments.leaves if leaf not in written]
+    def _may_clobber(self, leaf: Leaf, output: Operand) -> bool:
+        """Whether writing one element of `output` may change what another element reads."""
+        match, layout = self._match, (output.address, output.shape, output.strides, leaf.shape)
+        in_step = [
+            operand
+            for own, operand in zip(match.call.inputs, match.inputs, strict=True)
+            if (operand.address, operand.shape, operand.strides, own.shape) == layout
+        ]
+        others = (o for o in self._arguments.leaves if o not in (*in_step, *match.outputs))
+        return any(_overlap(output, other) for other in others)
 
     def _write_plan(self) -> _native.Plan:
         call, match, shape = self._match.call, self._match, self._shape
@@ -116,7 +137,11 @@ class MapPlanner:
             for leaf, operand in zip(leaves, operands, strict=False)
         ]
         made = leaves[len(operands) :]
-        kernel = MapKernel(call, shape, arrays + [_fresh(leaf, shape) for leaf in made])
+        may_reorder = takes_strides(self._arguments, self.device)
+        order = _walking_order(shape, [array for array in arrays if array and may_reorder])
+        fresh = [_fresh(leaf, shape, order) for leaf in made]
+        walked = [a and a._replace(strides=_permute(a.strides, order)) for a in arrays + fresh]
+        kernel = MapKernel(call, _permute(shape, order), walked)
         self.entry = Entry(self._source.extend(kernel.source), kernel.entry_point)
         binder = Binder(self.entry.load(self.device), self._staging, self._may_copy)
         binder.plan.set_groups(kernel.groups)
@@ -136,11 +161,9 @@ class MapPlanner:
             binder.bind(name, operand, is_constant(variable))
         for operand in match.outputs:
             binder.note_written(operand)
-        for leaf in made:
-            dtype = leaf.scalar.dtype
-            binder.plan.add_result(
-                allocator(self._arguments, self.device, shape + leaf.shape, dtype)
-            )
+        for leaf, array in zip(made, fresh, strict=True):
+            layout = shape + leaf.shape, leaf.scalar.dtype, array.strides + array.trailing_strides
+            binder.plan.add_result(allocator(self._arguments, self.device, *layout))
         if made:
             self._set_finish(binder.plan)
         return binder.plan

@@ -8,9 +8,11 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <tuple>
 
 #include "argot/argot.hpp"
@@ -74,6 +76,14 @@ Program Compile(const nb::bytes& name, const nb::bytes& text, const std::vector<
   return Program::Compile(options).value();
 }
 
+// It is only advice, so a refusal is no error.
+void AdviseHugePages(uintptr_t address, size_t size) {
+  constexpr size_t kHugePage = 2 << 20;
+  void* start = reinterpret_cast<void*>(address);
+  if (std::align(kHugePage, kHugePage, start, size) == nullptr) return;
+  madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 void DefinePrograms(nb::module_& m) {
   m.def("compile", Compile);
   nb::class_<Program>(m, "Program")
@@ -131,9 +141,11 @@ void DefineContext(nb::module_& m) {
 void DefineMemory(nb::module_& m) {
   nb::class_<Memory>(m, "Memory")
       .def("__init__",
-           [](Memory* self, const Context& context, uint64_t size, std::string signature) {
+           [](Memory* self, const Context& context, uint64_t size, bool is_zeroed,
+              std::string signature) {
              const nb::gil_scoped_release unlocked;
-             new (self) Memory{context.Zeros(size).value(), std::move(signature)};
+             new (self) Memory((is_zeroed ? context.Zeros(size) : context.Allocate(size)).value(),
+                               std::move(signature));
            })
       .def_prop_ro("_address", [](const Memory& self) { return self.buffer.address(); })
       .def("_write",
@@ -152,6 +164,7 @@ void DefineMemory(nb::module_& m) {
         return nb::ndarray<nb::array_api>(data, shape.size(), shape.data(), self, nullptr,
                                           {code, bits, 1}, device_type, device_index);
       });
+  m.def("advise_huge_pages", AdviseHugePages);
   nb::class_<Image>(m, "Image").def("read", [](const Image& self, const HostBytes& data) {
     const nb::gil_scoped_release unlocked;
     self.Read(std::span(data.data(), data.size())).value();

@@ -234,7 +234,8 @@ void Operands::AddResult(nb::object array) {
     operand.address = nb::cast<const Memory&>(operand.value).buffer.address();
   } else {
     Py_buffer view;
-    if (PyObject_GetBuffer(operand.value.ptr(), &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
+    if (PyObject_GetBuffer(operand.value.ptr(), &view, PyBUF_STRIDES) != 0)
+      throw nb::python_error();
     operand.address = reinterpret_cast<uintptr_t>(view.buf);
     PyBuffer_Release(&view);
   }

@@ -12,6 +12,14 @@ namespace argot::python {
 
 // The native part of an argot.Array.
 struct Memory {
+  Memory(Buffer buffer, std::string signature)
+      : buffer(std::move(buffer)), signature(std::move(signature)) {}
+  // A release waits for the device's kernels.
+  ~Memory() {
+    const nb::gil_scoped_release unlocked;
+    buffer = Buffer();
+  }
+
   Buffer buffer;
   std::string signature;  // Equal for arrays of one dtype, shape and device.
 };

@@ -124,6 +124,13 @@ ArgotError* argot_buffer_create(ArgotContext* context, const void* data, uint64_
   });
 }
 
+ArgotError* argot_buffer_allocate(ArgotContext* context, uint64_t size, ArgotBuffer** buffer) {
+  return api::Guard([&] {
+    ArgotBuffer*& result = api::NotNull(buffer, "buffer");
+    result = new ArgotBuffer{api::Require(api::DeviceOf(context).Allocate(size))};
+  });
+}
+
 ArgotError* argot_buffer_borrow(ArgotContext* context, uint64_t address, uint64_t size,
                                 ArgotBuffer** buffer) {
   return api::Guard([&] {

@@ -121,6 +121,11 @@ class MapTest(ArgotTest):
             self.assertClose(self.k.blend(x[:100], 1, out=x[start : start + 100]), expected)
         self.assertClose(self.k.blend(1, 2, out=x[::2]), np.full(200, 12))
 
+    def test_out_may_be_what_every_element_reads(self):
+        table = np.arange(600, dtype=np.float32)
+        self.k.look_up(table, np.arange(600, dtype=np.uint32)[::-1], offset=0, out=table)
+        self.assertEqual(table.tolist(), list(range(599, -1, -1)))
+
     def test_generics_and_overloads(self):
         for dtype in (np.float16, np.float32, np.float64):
             x = np.array([0.5, 3], dtype)
@@ -162,6 +167,16 @@ class VulkanMapTest(MapTest):
         )
         on_cpu = argot.compile(SOURCE, target="cpu")
         self.refuses("'x' needs an array on cpu, the module's target", on_cpu.square, y)
+
+
+class OrderTest(ArgotTest):
+    def test_a_result_lies_in_memory_as_its_arguments_do(self):
+        k, x = argot.compile(SOURCE), floats(2, 1, 5, 3).transpose(3, 1, 0, 2)
+        for other in (x, x[:, :, :1], x.copy(order="C")):
+            result, expected = k.blend(x, other), 10 * x + other
+            self.assertClose(result, expected)
+            self.assertEqual(result.squeeze().strides, expected.squeeze().strides)
+        self.assertClose(k.heat(x), k.heat(x.copy(order="C")))
 
 
 class RefusalTest(ArgotTest):

@@ -122,6 +122,11 @@ class SourceTest(ArgotTest):
 
 
 class ConcurrencyTest(ArgotTest):
+    def setUp(self):
+        # Releasing a kernel waits for the device, on which `wait` is waiting for this thread.
+        gc.disable()
+        self.addCleanup(gc.enable)
+
     def test_python_runs_while_a_kernel_does(self):
         flags = np.zeros(2, np.int32)
         wait = argot.compile(WAIT).wait

@@ -36,6 +36,8 @@ class TensorTest(ArgotTest):
         torch.testing.assert_close(self.k.blend(a[0, 0], 1), 10 * a[0, 0] + 1)
         torch.testing.assert_close(self.k.is_positive(a - 0.5), a > 0.5)
         self.assertEqual(self.k.blend(a[:0], 1).shape, (0, 1))
+        image = torch.rand(2, 3, 512, 512).to(memory_format=torch.channels_last)
+        torch.testing.assert_close(self.k.blend(image, 1), 10 * image + 1, check_stride=True)
         negated = torch.complex(a, a).conj().imag
         torch.testing.assert_close(self.k.blend(negated, 0), -10 * a)
         torch.testing.assert_close(argot.compile(SOURCE, target="spirv").blend(a, b), 10 * a + b)

@@ -200,6 +200,8 @@ ArgotError* argot_context_wait(ArgotContext* context, ArgotStream stream);
 /* It starts as a copy of `data`, or as zeros if that is null. */
 ArgotError* argot_buffer_create(ArgotContext* context, const void* data, uint64_t size,
                                 ArgotBuffer** buffer);
+/* Its contents are undefined, which saves a copy to a GPU. */
+ArgotError* argot_buffer_allocate(ArgotContext* context, uint64_t size, ArgotBuffer** buffer);
 /* Wraps memory that the caller keeps alive: a host pointer for cpu, a device pointer for a GPU. */
 ArgotError* argot_buffer_borrow(ArgotContext* context, uint64_t address, uint64_t size,
                                 ArgotBuffer** buffer);

@@ -419,6 +419,9 @@ class Context : public Handle<ArgotContext, argot_context_release> {
   Result<Buffer> Zeros(uint64_t size) const {
     return detail::Make<Buffer>(argot_buffer_create, get(), nullptr, size);
   }
+  Result<Buffer> Allocate(uint64_t size) const {
+    return detail::Make<Buffer>(argot_buffer_allocate, get(), size);
+  }
   Result<Buffer> Borrow(uint64_t address, uint64_t size) const {
     return detail::Make<Buffer>(argot_buffer_borrow, get(), address, size);
   }
