@@ -104,18 +104,18 @@ def small(library: str) -> tuple[float, Parts]:
     }
 
 
-def alternating(floats: str, library: str) -> tuple[float, Parts]:
+def alternating(floats: str, pools: str) -> tuple[float, Parts]:
+    """Both work on the same arrays, so that the caches hold as much of the loop as of each part."""
     import torch
 
     import argot
 
-    function = argot.compile(SOURCE).pointwise
-    a, b, c, d = _inputs("torch", *[(int(floats),)] * 4)
-    given = [tensor.numpy() if library == "numpy" else tensor for tensor in (b, c, d)]
+    if pools == "two":
+        argot._device._open_on_torch_threads = functools.cache(lambda: None)
+    a, b, c = _inputs("torch", *[(int(floats),)] * 3)
     theirs = functools.partial(torch.mul, a, b, out=c)
-    ours = functools.partial(function, given[1], given[0], out=given[2])
-    theirs()
-    _check("pointwise", ours(), [c, b])
+    ours = functools.partial(argot.compile(SOURCE).pointwise, a, b, out=c)
+    _check("pointwise", ours(), [a, b])
     return 0, {"torch": theirs, "argot": ours, "both": lambda: (theirs(), ours())}
 
 

@@ -103,6 +103,7 @@ def start_up(rounds: int) -> None:
         # The first run compiles the kernel and, as pip does, Python's own byte code.
         caches = {"ARGOT_CACHE_DIR": scratch, "PYTHONPYCACHEPREFIX": scratch}
         environment = os.environ | caches | {"ARGOT_CACHE_SIZE": "100"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         command = [sys.executable, "-c", START_UP]
         runs = [subprocess.check_output(command, env=environment) for _ in range(rounds + 1)]
     imports, first_calls = zip(*(map(float, run.split()) for run in runs[1:]), strict=True)
@@ -140,15 +141,15 @@ def fusion(rounds: int) -> None:
 def alternation(rounds: int) -> None:
     table(
         "Floats",
-        "Argot's arguments",
+        "Argot's threads",
         "`torch.mul` (µs)",
         "Argot (µs)",
         "In turn (µs)",
         "Over the sum",
     )
     for floats in (1 << 18, 1 << 22):
-        for library, name in (("torch", "Tensors"), ("numpy", "NumPy's views of them")):
-            words = ("alternating", str(floats), library)
+        for pools, name in (("one", "PyTorch's"), ("two", "Its own, for contrast")):
+            words = ("alternating", str(floats), pools)
             # Each part has a process, so that it is timed with no other pool awake.
             with start(*words) as theirs, start(*words) as ours, start(*words) as both:
                 cases = {"torch": theirs, "argot": ours, "both": both}

@@ -1,7 +1,6 @@
 """The devices that are open, one for each target and index."""
 
 import functools
-import os
 import sys
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from argot._errors import ArgumentError, Error
 # DLPack's numbers for the devices of these targets.
 DLPACK_DEVICES = {"cpu": 1, "ptx": 2, "amdgpu": 10}
 
-_is_forked_child = False
+_FORKED_WITH_NO_EXEC = 0x40  # Among a process's flags in Linux.
 
 
 class Place(NamedTuple):
@@ -67,23 +66,19 @@ def open_device(place: Place) -> Device:
     return _devices.get(place) or _devices.setdefault(place, Device(place))
 
 
-def open_beside_torch() -> Device:
-    """The CPU, on PyTorch's own threads, which spin for a while after each of its operations."""
-    return (None if _is_forked_child else _open_on_torch_threads()) or open_device(HOST)
+def open_for_kernels(place: Place) -> Device:
+    """On the CPU it shares PyTorch's threads, which spin for a while after each operation."""
+    shared = _open_on_torch_threads() if place == HOST and "torch" in sys.modules else None
+    return shared or open_device(place)
 
 
 @functools.cache
 def _open_on_torch_threads() -> Device | None:
+    # In a fork's child, OpenMP may wait for the parent's threads. The fork may predate this module.
+    with open("/proc/self/stat", "rb") as status:
+        if int(status.read().rpartition(b")")[2].split()[6]) & _FORKED_WITH_NO_EXEC:
+            return None
     try:
         return Device(HOST, "libtorch_cpu.so")
     except Error:  # This PyTorch was built with no OpenMP.
         return None
-
-
-def _note_fork() -> None:
-    # OpenMP's runtime may wait there for threads that were left in the parent.
-    global _is_forked_child
-    _is_forked_child = True
-
-
-os.register_at_fork(after_in_child=_note_fork)

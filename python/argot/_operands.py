@@ -21,8 +21,7 @@ from argot._device import (
     Device,
     Place,
     current_stream,
-    open_beside_torch,
-    open_device,
+    open_for_kernels,
 )
 from argot._errors import ArgumentError, make_error
 from argot._native import Kind
@@ -165,7 +164,7 @@ class Arguments:
                     f"like '{away[0].name}'" if away[0].place == place else "the module's target"
                 )
                 raise leaf.refuse(f"an array on {place}, {reason}")
-        return open_beside_torch() if place == HOST and self.has_tensors else open_device(place)
+        return open_for_kernels(place)
 
 
 def _classify(of: type) -> Kind:

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import unittest
 
 import numpy as np
@@ -55,12 +57,13 @@ class TensorTest(ArgotTest):
         self.refuses("got an array of bfloat16", self.k.blend, torch.ones(3).bfloat16(), 1)
         self.refuses("an array that is broadcast", self.k.bump.launch, 3, y=torch.ones(1).expand(3))
 
-    def test_tensors_run_on_pytorchs_threads_and_so_does_a_forked_child(self):
+    def test_kernels_run_on_pytorchs_threads_but_not_in_a_forked_child(self):
         torch.set_num_threads(3)
         a = torch.rand(1_000_003)
         expected = 10 * a + 1
         threads = len(os.listdir("/proc/self/task"))
         torch.testing.assert_close(self.k.blend(a, 1), expected)
+        self.assertClose(self.k.blend(a.numpy(), 1), expected)
         self.assertEqual(len(os.listdir("/proc/self/task")), threads)
         self.assertIsNot(self.k.blend._latest[1], argot._device.open_device(argot._device.HOST))
         if (child := os.fork()) == 0:
@@ -71,6 +74,17 @@ class TensorTest(ArgotTest):
             finally:
                 os._exit(0 if is_right else 1)
         self.assertEqual(os.waitpid(child, 0)[1], 0)
+
+    def test_a_child_that_is_first_to_import_argot_leaves_pytorchs_threads_alone(self):
+        script = """if True:
+            import os, torch
+            if os.fork() == 0:
+                import argot
+                f = argot.compile("int f(int x) { return x + 1; }").f
+                os._exit(int(f(1)) + (argot._device._open_on_torch_threads() is None))
+            print(os.waitstatus_to_exitcode(os.wait()[1]))
+        """
+        self.assertEqual(subprocess.check_output([sys.executable, "-B", "-c", script]), b"3\n")
 
 
 if __name__ == "__main__":
