@@ -104,7 +104,7 @@ class OpenClTest(InstalledTest):
 
     def test_reports_its_phases_metrics_and_lines(self):
         self.tool("argotc k.slang -target opencl -g -o k.cl -report-json r.json")
-        self.assertIn('#line 6 "k.slang"', self.read("k.cl"))
+        self.assertIn(b'#line 6 "k.slang"', self.read("k.cl"))
         report = json.dumps(json.loads(self.read("r.json")))
         for expected in ('"read"', '"write"', '"argument_bytes"', "static void f"):
             self.assertIn(expected, report)
