@@ -10,6 +10,7 @@
 #include "backends/cpu/codegen/entry.h"
 #include "backends/cpu/codegen/hot_loops.h"
 #include "backends/cpu/codegen/kernel.h"
+#include "backends/cpu/codegen/mask_fences.h"
 #include "backends/cpu/codegen/regions.h"
 #include "backends/cpu/codegen/short_accesses.h"
 #include "backends/cpu/codegen/wave_builder.h"

@@ -1,7 +1,6 @@
 #include "backends/cpu/codegen/control_flow.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 #include <vector>
@@ -9,14 +8,13 @@
 #include "backends/cpu/codegen/full_waves.h"
 #include "backends/cpu/codegen/guards.h"
 #include "backends/cpu/codegen/hot_loops.h"
+#include "backends/cpu/codegen/joins.h"
+#include "backends/cpu/codegen/mask_fences.h"
 #include "backends/cpu/codegen/streaming.h"
 #include "backends/cpu/codegen/values.h"
 #include "backends/llvm/elementwise.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 namespace argot::cpu {
 namespace {
@@ -33,10 +31,7 @@ constexpr uint64_t kMaxUnskippedWork = 12;
 // weigh most in short code, and loops count as long.
 constexpr double kMaxCopiedWork = 200;
 constexpr uint32_t kFullWavesPerPartial = 8;
-// LLVM takes more than quadratic time over a long chain of masks, each made from the one before. So
-// at one split in this many, it is kept from seeing where the mask came from.
 constexpr int kSplitsPerFence = 12;
-constexpr char kMaskFence[] = "argot.mask_fence";
 
 class FunctionEmitter {
  public:
@@ -46,7 +41,8 @@ class FunctionEmitter {
         function_(kernel.module()[variant.function]),
         b_(*kernel.FunctionFor(variant), kernel.plan().lanes,
            kernel.program().architecture.capabilities, kernel.plan().row_lanes()),
-        values_(kernel, variant, b_) {
+        values_(kernel, variant, b_),
+        joins_(variant, b_) {
     b_.setFastMathFlags(llvmgen::FlagsFor(kernel.program().fp_mode));
     kernel.program().lines.MoveTo(b_, function_.loc);
   }
@@ -63,19 +59,18 @@ class FunctionEmitter {
     values_.Bind(function_.params(), arguments);
 
     const Place end = {Place::kReturn};
-    Open(end, kernel_.leaves().Of(function_.result));
+    joins_.Open(end, mask_, kernel_.leaves().Of(function_.result));
     EmitWithFullPath(function_.body, 0, is_root, nullptr);
-    b_.Enter(targets_.at(end).block);
+    b_.Enter(joins_.BlockOf(end));
     Value* result =
         is_root ? b_.getInt32(kDone) : llvm::Constant::getNullValue(b_.function().getReturnType());
-    const Parts parts = Read(targets_.at(end).values);
+    const Parts parts = joins_.ValuesAt(end);
     for (uint32_t i = 0; i < parts.size(); ++i) {
       result = b_.CreateInsertValue(result, b_.Carrier(parts[i].shape, parts[i]), i);
     }
     b_.CreateRet(result);
 
-    llvm::DominatorTree dominators(b_.function());
-    llvm::PromoteMemToReg(allocas_, dominators);
+    joins_.MakePhis();
     llvm::removeUnreachableBlocks(b_.function());
     TestFullWavesByEnds(b_.function());
     MergeGuards(b_);
@@ -83,33 +78,10 @@ class FunctionEmitter {
   }
 
  private:
-  // Carries a leaf or a mask between blocks, until the end makes phis of it.
-  struct Slot {
-    Shape shape;
-    llvm::AllocaInst* memory;
-  };
-  using Slots = std::vector<Slot>;
-
-  struct Target {
-    BasicBlock* block = nullptr;
-    Value* entry_mask = nullptr;
-    Slots mask = {};  // The lanes that have arrived, if they may be fewer than `entry_mask`.
-    Slots values = {};
-    int loop_depth = 0;
-    int last_delivery = 0;  // Its number among the function's, from 1.
-  };
-
-  // How things stood when the lanes last parted.
-  struct Split {
-    Value* mask = nullptr;
-    int loop_depth = -1;
-    int deliveries = 0;
-  };
-
   struct Loop {
     BasicBlock* header;
-    Slots mask;  // If it may shrink.
-    Slots parameters;
+    Joins::Slots mask;  // If it may shrink.
+    Joins::Slots parameters;
   };
 
   std::vector<Shape> ShapesOf(std::span<const InstId> values) const {
@@ -125,94 +97,25 @@ class FunctionEmitter {
     return all;
   }
 
-  // ---- Slots ----
-
-  // They start as zero, so that no lane ever holds an undefined value.
-  Slots NewSlots(std::span<const Shape> shapes, std::span<const Leaf> leaves) {
-    Slots slots;
-    for (size_t i = 0; i < shapes.size(); ++i) {
-      llvm::Type* type = b_.CarrierType(shapes[i], leaves[i].kind);
-      allocas_.push_back(b_.Allocate(type));
-      b_.CreateStore(llvm::Constant::getNullValue(type), allocas_.back());
-      slots.push_back({shapes[i], allocas_.back()});
-    }
-    return slots;
-  }
-  Slots NewMaskSlot() {
-    return NewSlots(std::array{Shape::Varying()}, std::array{Leaf{ir::TypeKind::kBool, 0}});
-  }
-  Value* Read(const Slot& slot) {
-    return b_.CreateLoad(slot.memory->getAllocatedType(), slot.memory);
-  }
-  Parts Read(const Slots& slots) {
-    Parts parts;
-    for (const Slot& slot : slots) parts.push_back(Lanes::Of(slot.shape, Read(slot)));
-    return parts;
-  }
-  void Write(const Slots& slots, std::span<const Lanes> parts) {
-    for (size_t i = 0; i < slots.size(); ++i) {
-      b_.CreateStore(b_.Carrier(slots[i].shape, parts[i]), slots[i].memory);
-    }
-  }
-  void WriteMask(const Slots& slot, Value* mask) { Write(slot, std::array{Lanes::Varying(mask)}); }
-
   // ---- Joins ----
-
-  void Open(Place place, std::span<const Leaf> leaves) {
-    const Join& join = variant_.join(place);
-    targets_[place] = {.block = b_.NewBlock(),
-                       .entry_mask = mask_,
-                       .mask = join.leaks ? NewMaskSlot() : Slots(),
-                       .values = NewSlots(join.shapes, leaves),
-                       .loop_depth = loop_depth_};
-  }
-
-  // Records that the lanes of `mask` have reached `place` with `parts`.
-  void Deliver(Place place, Value* mask, const Parts& parts) {
-    const Join& join = variant_.join(place);
-    Target& target = targets_.at(place);
-    const bool has_company =
-        join.gathers && (target.last_delivery != 0 || loop_depth_ > target.loop_depth);
-    // Only the values of lanes that have arrived need keeping, and an older mask is ready sooner.
-    const bool is_first_since_split =
-        split_.loop_depth == loop_depth_ && target.last_delivery <= split_.deliveries;
-    Value* overwritten = is_first_since_split ? split_.mask : mask;
-    target.last_delivery = ++deliveries_;
-    if (join.leaks) {
-      WriteMask(target.mask, has_company ? b_.CreateOr(Read(target.mask[0]), mask) : mask);
-    }
-    Parts merged = parts;
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (!has_company || !join.blends[i]) continue;
-      Value* arriving = b_.Vector(parts[i]);
-      merged[i] = Lanes::Varying(b_.Blend(overwritten, arriving, Read(target.values[i])));
-    }
-    Write(target.values, merged);
-  }
-
-  BasicBlock* BlockOf(Place place) const {
-    return targets_.at(place ? place : Place{Place::kReturn}).block;
-  }
 
   // Goes on at `place`, with `values` bound to what was passed. False if no lane ever gets there.
   // The mask may be empty if the place has an IfEmpty.
   bool Arrive(Place place, std::span<const InstId> values) {
     const Join& join = variant_.join(place);
-    const Target& target = targets_.at(place);
-    b_.Enter(target.block);
+    b_.Enter(joins_.BlockOf(place));
     if (!join.is_reached) {
-      b_.CreateBr(BlockOf(join.if_empty));
+      b_.CreateBr(joins_.BlockOf(join.if_empty));
       return false;
     }
-    mask_ = join.leaks ? Read(target.mask[0]) : target.entry_mask;
-
-    values_.Bind(values, Read(target.values));
+    mask_ = joins_.MaskAt(place);
+    values_.Bind(values, joins_.ValuesAt(place));
     return true;
   }
 
   BasicBlock* IfEmpty(Place place) const {
     const Place stop = variant_.join(place).if_empty;
-    return stop ? BlockOf(stop) : nullptr;
+    return stop ? joins_.BlockOf(stop) : nullptr;
   }
 
   void SkipIfEmpty(BasicBlock* to) {
@@ -264,11 +167,11 @@ class FunctionEmitter {
       } else if (op == Op::kRepeat) {
         EmitRepeat(id);
       } else if (op == Op::kUnreachable) {
-        b_.CreateBr(BlockOf(variant_.stops[id]));
+        b_.CreateBr(joins_.BlockOf(variant_.stops[id]));
       } else if (ir::IsTerminator(op)) {
         const Place target = TargetOf(function_, id);
-        Deliver(target, mask_, values_.Get(function_.operands(id)));
-        b_.CreateBr(BlockOf(variant_.stops[id] ? variant_.stops[id] : target));
+        joins_.Deliver(target, mask_, values_.Get(function_.operands(id)));
+        b_.CreateBr(joins_.BlockOf(variant_.stops[id] ? variant_.stops[id] : target));
       } else {
         values_.Emit(id, mask_);
       }
@@ -278,7 +181,7 @@ class FunctionEmitter {
   bool EmitConstruct(InstId id) {
     const Op op = function_[id].op;
     const Place exit = {Place::kExit, id};
-    Open(exit, LeavesOf(function_.results(id)));
+    joins_.Open(exit, mask_, LeavesOf(function_.results(id)));
     if (op == Op::kScope) {
       EmitBlock(function_.blocks(id)[0]);
     } else if (op == Op::kLoop) {
@@ -368,18 +271,8 @@ class FunctionEmitter {
     return work <= kMaxUnskippedWork;
   }
 
-  Value* Fenced(Value* mask) {
-    llvm::FunctionCallee fence = kernel_.program().output.getOrInsertFunction(
-        kMaskFence + std::to_string(b_.lanes()), mask->getType(), mask->getType());
-    llvm::CallInst* call = b_.CreateCall(fence, mask);
-    call->setDoesNotAccessMemory();
-    call->setDoesNotThrow();
-    call->addFnAttr(llvm::Attribute::WillReturn);
-    return call;
-  }
-
   void EmitMaskedArms(InstId id) {
-    if (mask_ != b_.AllOn() && ++splits_ % kSplitsPerFence == 0) mask_ = Fenced(mask_);
+    if (mask_ != b_.AllOn() && ++splits_ % kSplitsPerFence == 0) mask_ = FenceMask(b_, mask_);
     const std::span<const BlockId> arms = function_.blocks(id);
     const Values conditions = ArmConditions(id);
     // Cheap arms go first, which leaves blending to those that may be skipped. Arms with a barrier
@@ -399,16 +292,16 @@ class FunctionEmitter {
           "for each other");
     }
 
-    const Split outer = std::exchange(split_, {mask_, loop_depth_, deliveries_});
+    Value* parting = mask_;
+    const Joins::Split outer = joins_.BeginSplit(parting);
     for (const auto& [rank, i] : order) {
-      BasicBlock* end = b_.NewBlock();
-      targets_[{Place::kArmEnd, id}].block = end;
-      mask_ = b_.Both(split_.mask, conditions[i]);
-      EmitWithFullPath(arms[i], 0, split_.mask == b_.AllOn(), rank != kCheap ? end : nullptr);
+      BasicBlock* end = joins_.OpenArmEnd(id);
+      mask_ = b_.Both(parting, conditions[i]);
+      EmitWithFullPath(arms[i], 0, parting == b_.AllOn(), rank != kCheap ? end : nullptr);
       b_.Enter(end);
     }
-    split_ = outer;
-    b_.CreateBr(BlockOf({Place::kExit, id}));
+    joins_.EndSplit(outer);
+    b_.CreateBr(joins_.BlockOf({Place::kExit, id}));
   }
 
   void EmitLoop(InstId id) {
@@ -416,22 +309,22 @@ class FunctionEmitter {
     const BlockId continuing = function_.blocks(id)[1];
     const std::vector<InstId>& parameters = function_[body].params;
     const Join& exit = variant_.join({Place::kExit, id});
-    const Loop& loop =
-        loops_[id] = {b_.NewBlock(), exit.gathers || exit.leaks ? NewMaskSlot() : Slots(),
-                      NewSlots(ShapesOf(parameters), LeavesOf(parameters))};
-    WriteMask(loop.mask, mask_);
-    Write(loop.parameters, values_.Get(function_.operands(id)));
+    const Loop& loop = loops_[id] = {
+        b_.NewBlock(), exit.gathers || exit.leaks ? joins_.NewMaskSlot() : Joins::Slots(),
+        joins_.NewSlots(ShapesOf(parameters), LeavesOf(parameters))};
+    joins_.WriteMask(loop.mask, mask_);
+    joins_.Write(loop.parameters, values_.Get(function_.operands(id)));
     b_.CreateBr(loop.header);
 
-    ++loop_depth_;
+    joins_.BeginLoop();
     const bool waits = kernel_.program().usage.Of(variant_.function, body).barrier;
     const LoopKind outer =
         values_.set_loop(waits ? LoopKind::kWithBarrier : LoopKind::kWithoutBarrier);
     b_.Enter(loop.header);
     MarkTrip(kernel_, b_, function_[id].loc);
-    if (!loop.mask.empty()) mask_ = Read(loop.mask[0]);
-    values_.Bind(parameters, Read(loop.parameters));
-    Open({Place::kContinuing, id}, LeavesOf(function_[continuing].params));
+    if (!loop.mask.empty()) mask_ = joins_.ReadMask(loop.mask);
+    values_.Bind(parameters, joins_.Read(loop.parameters));
+    joins_.Open({Place::kContinuing, id}, mask_, LeavesOf(function_[continuing].params));
     EmitBlock(body);
     if (Arrive({Place::kContinuing, id}, function_[continuing].params)) {
       SkipIfEmpty(IfEmpty({Place::kContinuing, id}));
@@ -439,7 +332,7 @@ class FunctionEmitter {
       EmitBlock(continuing);
     }
     values_.set_loop(outer);
-    --loop_depth_;
+    joins_.EndLoop();
   }
 
   void EmitRepeat(InstId id) {
@@ -450,27 +343,27 @@ class FunctionEmitter {
     const size_t carried = function_[function_.blocks(construct)[0]].params.size();
     const Lanes again = values_.GetScalar(operands[0]);
     const Parts results = values_.Get(operands.subspan(1 + carried));
-    Write(loop.parameters, values_.Get(operands.subspan(1, carried)));
+    joins_.Write(loop.parameters, values_.Get(operands.subspan(1, carried)));
 
     llvm::Instruction* back_edge = nullptr;
     if (kernel_.module().AsInteger(operands[0]) == 1) {
-      WriteMask(loop.mask, mask_);
+      joins_.WriteMask(loop.mask, mask_);
       back_edge = b_.CreateBr(loop.header);
     } else if (variant_.splits[id]) {
       Value* stays = b_.Vector(again);
-      const Split outer = std::exchange(split_, {mask_, loop_depth_, deliveries_});
-      Deliver(exit, b_.Both(mask_, b_.CreateNot(stays)), results);
-      split_ = outer;
+      const Joins::Split outer = joins_.BeginSplit(mask_);
+      joins_.Deliver(exit, b_.Both(mask_, b_.CreateNot(stays)), results);
+      joins_.EndSplit(outer);
       mask_ = b_.Both(mask_, stays);
-      WriteMask(loop.mask, mask_);
-      back_edge = b_.CreateCondBr(b_.Any(mask_), loop.header, BlockOf(exit));
+      joins_.WriteMask(loop.mask, mask_);
+      back_edge = b_.CreateCondBr(b_.Any(mask_), loop.header, joins_.BlockOf(exit));
     } else {
       BasicBlock* leave = b_.NewBlock();
-      WriteMask(loop.mask, mask_);
+      joins_.WriteMask(loop.mask, mask_);
       back_edge = b_.CreateCondBr(again.first, loop.header, leave);
       b_.Enter(leave);
-      Deliver(exit, mask_, results);
-      b_.CreateBr(BlockOf(exit));
+      joins_.Deliver(exit, mask_, results);
+      b_.CreateBr(joins_.BlockOf(exit));
     }
     // Copies of a body with masks and blends only run out of registers.
     if (static_cast<ir::Unroll>(function_[construct].imm) == ir::Unroll::kNever ||
@@ -484,16 +377,12 @@ class FunctionEmitter {
   const ir::Function& function_;
   WaveBuilder b_;
   ValueEmitter values_;
+  Joins joins_;
 
   Value* mask_ = nullptr;  // Empty only in a cheap arm.
-  int loop_depth_ = 0;
-  int deliveries_ = 0;
   int splits_ = 0;
-  Split split_;
   double copy_budget_ = kMaxCopiedWork;
-  std::map<Place, Target> targets_;
   std::map<InstId, Loop> loops_;
-  std::vector<llvm::AllocaInst*> allocas_;
 };
 
 }  // namespace
@@ -502,17 +391,6 @@ llvm::Function& EmitWaveFunction(Kernel& kernel) {
   llvm::Function& wave = *kernel.FunctionFor(kernel.root());
   while (const Variant* variant = kernel.NextToDefine()) FunctionEmitter(kernel, *variant).Emit();
   return wave;
-}
-
-void RemoveMaskFences(llvm::Module& module) {
-  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
-    if (!function.isDeclaration() || !function.getName().starts_with(kMaskFence)) continue;
-    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
-      user->replaceAllUsesWith(user->getOperand(0));
-      llvm::cast<llvm::Instruction>(user)->eraseFromParent();
-    }
-    function.eraseFromParent();
-  }
 }
 
 }  // namespace argot::cpu

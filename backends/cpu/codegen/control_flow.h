@@ -9,7 +9,4 @@ namespace argot::cpu {
 // SplitAtBarriers.
 llvm::Function& EmitWaveFunction(Kernel& kernel);
 
-// Removes the calls that EmitWaveFunction leaves to hide masks from the optimizer, once it has run.
-void RemoveMaskFences(llvm::Module& module);
-
 }  // namespace argot::cpu
