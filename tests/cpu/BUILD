@@ -63,6 +63,7 @@ kernel_test(
     name = "kernels_test",
     srcs = [
         "arm/kernels.slang",
+        "pointers.slang",
         "regions.ir",
         "shapes.slang",
         "//backends/llvm/simt:kernels",

@@ -178,3 +178,22 @@ RWStructuredBuffer<uint2> result;
 void main(uint i : SV_DispatchThreadID) {
     if (keep[i] != 0) result[i * 37 % 149] = uint2(i, keep[i]);
 }
+
+//! case an_index_made_within_one_row_of_accesses_starts_another
+//! unchecked
+//! dispatch 2
+//! bind numbers=iota:400
+//! bind result=zeros:256
+RWStructuredBuffer<uint> numbers, result;
+groupshared uint cells[64];
+[numthreads(64, 1, 1)]
+void main(uint i : SV_DispatchThreadID, uint local : SV_GroupIndex) {
+    uint sum = numbers[i];
+    uint place = (numbers[3] + local) % 64;
+    sum += numbers[i + 1] + numbers[i + 2];
+    for (uint k = 0; k < numbers[5]; ++k) sum = sum * 3 + 1;
+    cells[place] = sum;
+    result[i] = sum;
+    GroupMemoryBarrierWithGroupSync();
+    result[i + 128] = cells[63 - local];
+}

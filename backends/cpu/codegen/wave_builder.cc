@@ -148,6 +148,8 @@ Values WaveBuilder::Choose(Value* condition, absl::FunctionRef<Values()> usual,
 Values WaveBuilder::Guarded(Value* condition, Value* enough, absl::FunctionRef<Values()> usual,
                             absl::FunctionRef<Values()> rare) {
   if (llvm::isa<llvm::ConstantInt>(condition)) return Choose(condition, usual, rare);
+  // Merging earlier guards may replace a value's uses, which a handle alone would not follow.
+  enough = Insert(llvm::BinaryOperator::CreateAnd(enough, getTrue()));
   BasicBlock* head = GetInsertBlock();
   Values values = Choose(condition, usual, rare);
   guards_.push_back({head->getTerminator(), enough});
