@@ -10,6 +10,7 @@
 #include "backends/cpu/codegen/entry.h"
 #include "backends/cpu/codegen/hot_loops.h"
 #include "backends/cpu/codegen/kernel.h"
+#include "backends/cpu/codegen/long_blocks.h"
 #include "backends/cpu/codegen/mask_fences.h"
 #include "backends/cpu/codegen/regions.h"
 #include "backends/cpu/codegen/short_accesses.h"
@@ -155,6 +156,7 @@ void FitToProcessors(llvm::Module& module, std::span<const Architecture> version
   RemoveMaskFences(module);
   for (llvm::Function& function : module) {
     ZeroUnwrittenLanes(function);
+    CutLongBlocks(function);
     const std::string_view label = function.getFnAttribute(kVersionAttribute).getValueAsString();
     const auto version = std::ranges::find(versions, label, &Architecture::label);
     if (version == versions.end() || version->capabilities.mask_registers) continue;

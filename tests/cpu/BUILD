@@ -63,6 +63,7 @@ kernel_test(
     name = "kernels_test",
     srcs = [
         "arm/kernels.slang",
+        "long_block.slang",
         "pointers.slang",
         "regions.ir",
         "shapes.slang",

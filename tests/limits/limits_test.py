@@ -252,6 +252,14 @@ class LimitsTest(ToolTest):
         for name, source in FLAT.items():
             self.compile(name, source)
 
+    def test_the_cpu_gives_llvm_a_long_expression_in_short_functions(self):
+        source = kernel("x = o[i]; o[i] = x" + each(5_000, " + (x ^ {i})") + ";")
+        self.write("k.slang", source.replace("main()", "main(uint i : SV_DispatchThreadID)"))
+        code = self.tool("argotc k.slang -target cpu -format llvm -g").stdout
+        lengths = [body.split("\n}")[0].count("\n") for body in code.split("\ndefine ")[1:]]
+        self.assertGreater(sum(lengths), 10_000)
+        self.assertLess(max(lengths), 2_000)
+
     def test_the_plugins_threads_take_the_deepest_code(self):
         make, limit, _ = LIMITS["statements"]
         self.compile("statements, on two targets", make(limit), None, ("ptx", "spirv"))
