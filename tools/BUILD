@@ -14,6 +14,7 @@ DEPS = [
     "//tools/cli:command_line",
     "//tools/cli:compile_flags",
     "//tools/cli:cost_flags",
+    "//tools/cli:output_paths",
     "//tools/cli:tool",
     "@abseil//:strings",
 ]

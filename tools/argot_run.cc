@@ -19,6 +19,7 @@
 #include "support/status_macros.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/cost_flags.h"
+#include "tools/cli/output_paths.h"
 #include "tools/cli/run_flags.h"
 #include "tools/cli/tool.h"
 #include "tools/run/bindings.h"
@@ -35,7 +36,7 @@ struct Flags : RunFlags {
   bool check = false;
   bool compare = false;
   double tolerance = 1e-5;
-  bool warns = true;  // Of several targets, only the first does.
+  bool is_reference = true;  // Of several targets, the first is. Only it gives warnings.
 };
 
 void AddFlags(CommandLine& command_line, Flags& flags) {
@@ -58,6 +59,10 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
 
 void Settle(Flags& flags) {
   flags.RequireOneKernel();
+  const CostFlags& costs = flags.costs;
+  std::vector<std::string> outputs = {costs.json_path, costs.html_path, costs.trace_path};
+  for (const auto& [name, path] : flags.saves) outputs.push_back(path);
+  CheckOutputPaths(outputs, {&flags.compile.source, 1});
   if (flags.target.empty()) flags.target = flags.check || flags.compare ? kInterpreter : "cpu";
   if (!flags.check) return;
   if (flags.compare) throw UsageError("-check and -compare can't be used together");
@@ -83,7 +88,8 @@ absl::Status Launch(runtime::Kernel& kernel, const Flags& flags, bool has_pointe
         "-unchecked, must stay inside what is bound\n");
   }
   absl::Status status = kernel.Launch(flags.dispatch);
-  if (outcome != nullptr) {
+  // If the reference fails, nothing is compared, and its text may say why.
+  if (outcome != nullptr && (status.ok() || !flags.is_reference)) {
     outcome->printed = kernel.output();
   } else {
     status.Update(PrintToStdout(kernel.output()));
@@ -110,7 +116,7 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
     ARGOT_RETURN_IF_ERROR(bindings.CheckSave(name, path));
   }
   for (const std::string& name : kernel->Unbound()) {
-    if (!flags.warns) break;
+    if (!flags.is_reference) break;
     flags.compile.messages.Warn(
         absl::StrCat("the kernel uses '", name, "', which is not bound and reads as zero"));
   }
@@ -173,13 +179,13 @@ Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loade
     if (name != flags.target) {
       own.saves.clear();
       own.device.settings.clear();
-      own.warns = false;
+      own.is_reference = false;
     }
     ARGOT_ASSIGN_OR_RETURN(const auto device, OpenDevice(loader, own, timer));
     const size_t known = compilation.diagnostics().all().size();
     const compiler::Target target = own.TargetOf(*device);
     const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
-    if (own.warns || !program) {
+    if (own.is_reference || !program) {
       messages.Report(std::span(compilation.diagnostics().all()).subspan(known),
                       compilation.sources());
     }

@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +28,7 @@
 #include "tools/cli/compile_flags.h"
 #include "tools/cli/cost_flags.h"
 #include "tools/cli/heap.h"
+#include "tools/cli/output_paths.h"
 #include "tools/cli/tool.h"
 
 namespace argot::tools {
@@ -214,30 +214,25 @@ absl::Status RefuseTextures(const compiler::Reflection& reflection) {
   return absl::OkStatus();
 }
 
+std::vector<std::string> OutputPaths(const Flags& flags) {
+  const CostFlags& costs = flags.costs;
+  std::vector<std::string> paths = {costs.json_path, costs.html_path, costs.trace_path};
+  if (flags.check_only) return paths;
+  paths.push_back(flags.depfile);
+  for (const Output& output : flags.outputs)
+    paths.insert(paths.end(), {output.path, output.reflection_path});
+  return paths;
+}
+
 void CheckOutputs(const backend::Loader& loader, const Flags& flags) {
-  std::set<std::string_view> paths;
-  const auto claim = [&](const std::string& path) {
-    if (path.empty()) return;
-    if (path == flags.compile.source) {
-      throw UsageError(absl::StrCat("an output would replace the source, '", path, "'"));
-    }
-    if (!paths.insert(path).second) {
-      throw UsageError(absl::StrCat("two outputs would be written to '", path, "'"));
-    }
-  };
-  claim(flags.costs.json_path);
-  claim(flags.costs.html_path);
-  claim(flags.costs.trace_path);
+  CheckOutputPaths(OutputPaths(flags), {&flags.compile.source, 1});
   if (flags.check_only) return;
-  claim(flags.depfile);
   for (const Output& output : flags.outputs) {
     if (output.target.empty()) {
       throw UsageError(
           absl::StrCat("no -target; available targets: ", absl::StrJoin(loader.List(), ", ")));
     }
     if (output.path.empty() && !flags.depfile.empty()) throw UsageError("-depfile needs -o");
-    claim(output.path);
-    claim(output.reflection_path);
   }
 }
 
@@ -321,6 +316,7 @@ Exit Compile(backend::Loader& loader, Flags& flags, PhaseTimer& timer,
   }
 
   const ScopedPhase phase(timer, "write");
+  CheckOutputPaths(OutputPaths(flags), built.dependencies());
   for (size_t i = 0; i < programs.size(); ++i) {
     if (programs[i])
       exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i], may_print)));

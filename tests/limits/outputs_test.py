@@ -62,6 +62,26 @@ class OutputsTest(ToolTest):
                 self.assertEqual(self.files(), ["k.slang", "old.bin"])
                 self.assertEqual(self.read("old.bin"), b"old")
 
+    def test_no_output_replaces_a_source_or_another_output_by_any_path(self):
+        sources = {"k.slang": '#include "k.h"\n', "k.h": SAXPY}
+        for name, text in sources.items():
+            self.write(name, text)
+        os.symlink("k.slang", self.folder / "link")
+        for command, error in (
+            ("argotc k.slang -target spirv -o ./k.slang", "replace the source, 'k.slang'"),
+            ("argotc k.slang -target spirv -o link", "replace the source, 'k.slang'"),
+            ("argotc k.slang -target cpu -o k.o -header k.h", "replace the source, 'k.h'"),
+            ("argotc k.slang -target spirv -o a -target ptx -o ./a", "two outputs"),
+            ("argot-run k.slang -report-html ./k.slang", "replace the source, 'k.slang'"),
+            (
+                "argot-run k.slang -bind x=[1] -bind y=[2] -save x=a.bin -save y=a.bin",
+                "two outputs",
+            ),
+        ):
+            self.tool(command, 2, error)
+        self.assertEqual(self.files(), ["k.h", "k.slang", "link"])
+        self.assertEqual({name: self.read(name).decode() for name in sources}, sources)
+
 
 if __name__ == "__main__":
     unittest.main()

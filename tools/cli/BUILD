@@ -25,6 +25,13 @@ cc_library(
 )
 
 cc_library(
+    name = "output_paths",
+    srcs = ["output_paths.cc"],
+    hdrs = ["output_paths.h"],
+    deps = [":tool"],
+)
+
+cc_library(
     name = "command_line",
     srcs = ["command_line.cc"],
     hdrs = ["command_line.h"],
