@@ -48,6 +48,7 @@ cc_library(
     ],
     implementation_deps = [
         "//passes:mask_surplus",
+        "//support:blame",
         "//support:large_stack",
     ],
     deps = [

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/api/text.h"
 #include "backends/api/widen.h"
+#include "support/blame.h"
 #include "support/check.h"
 
 namespace argot::compiler {
@@ -83,7 +84,10 @@ bool CodeGenerator::Compile(std::span<const uint32_t> portable_ir, PhaseTimer& t
   call_options_.timer = &timer;
   const ArgotCompileInput input{sizeof(input), 0, portable_ir.data(), portable_ir.size()};
   backend::Call call(plugin_.name(), call_options_);
-  if (!Finish(call, plugin_.table().compile(call.host(), target_, &input))) return false;
+  ArgotStatus status = ARGOT_STATUS_OK;
+  BlameFailuresOn(plugin_.name(),
+                  [&] { status = plugin_.table().compile(call.host(), target_, &input); });
+  if (!Finish(call, status)) return false;
 
   const auto artifact = std::ranges::find(call.artifacts(), format_, &backend::Artifact::format);
   if (artifact == call.artifacts().end()) {

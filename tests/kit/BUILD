@@ -75,6 +75,7 @@ python_test(
         "//examples/minimal_backend:census",
         "//tests/tools:testing.py",
         "//tools:argot-check-backend",
+        "//tools:argotc",
     ],
     env = {"PYTHONPATH": "tests/tools"},
     main = "kit_test.py",

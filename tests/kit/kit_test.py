@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from testing import RUNFILES, ToolTest
+from testing import RUNFILES, SAXPY, ToolTest
 
 BROKEN = RUNFILES / "tests/kit/argot-broken.so"
 CENSUS = RUNFILES / "examples/minimal_backend/argot-census.so"
@@ -71,6 +71,12 @@ class KitTest(ToolTest):
                 with self.subTest(fault):
                     output = self.check(base, fault, f"-filter {name}", 1)
                     self.assertRegex(output, f"(?m)^FAILED  {name}: .*{re.escape(reason)}")
+
+    def test_the_compiler_names_a_plugin_that_crashes(self):
+        self.write("k.slang", SAXPY)
+        self.environment = os.environ | {"BASE": str(CPU), "FAULT": "crashes"}
+        command = f"argotc k.slang -load-plugin {BROKEN} -target broken -o k.o"
+        self.tool(command, 70, "internal error: Argot crashed in 'broken'")
 
     def test_a_fault_fails_no_other_check(self):
         output = self.check(CENSUS, "holds-pid", "", 1)
