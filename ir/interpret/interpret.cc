@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "ir/interpret/checker.h"
 #include "ir/interpret/machine.h"
 #include "ir/interpret/wave.h"
@@ -11,10 +12,26 @@
 namespace argot::ir {
 namespace {
 
+constexpr uint64_t kMaxGroupBytes = uint64_t{4} << 30;
+
+// Waves that wait for each other need all of their variables at once.
+void RequireRoomForAllWaves(const interpret::Machine& machine) {
+  const Module& module = machine.module;
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < module.functions.size(); ++i) bytes += machine.FrameOf(FunctionId(i)).size;
+  for (const GlobalId id : machine.privates())
+    bytes += module.types[module.types[module.globals[id].type].element].size;
+  if (bytes <= kMaxGroupBytes / machine.invocations) return;
+  throw Fault{module[machine.entry.function].loc,
+              absl::StrCat("each of a group's ", machine.invocations, " invocations needs ", bytes,
+                           " bytes, and the interpreter has 4 GiB for them all")};
+}
+
 // `waves` is kept from group to group, and grows only for those that wait at a barrier.
 void RunGroup(interpret::Machine& machine, std::deque<interpret::Wave>& waves) {
   size_t waiting = 0;
   for (uint32_t index = 0; index < machine.wave_count; ++index) {
+    if (waiting == 1 && waves.size() == 1) RequireRoomForAllWaves(machine);
     interpret::Wave& wave = waiting < waves.size() ? waves[waiting] : waves.emplace_back(machine);
     wave.Start(index);
     wave.Resume();

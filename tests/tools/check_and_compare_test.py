@@ -87,6 +87,15 @@ class CheckTest(ToolTest):
         )
         self.tool("argot-run k.slang -check -bind p=zeros:2", 1, "k.slang:3:")
 
+    def test_a_group_that_would_exhaust_memory_is_refused(self):
+        self.write(
+            "k.slang",
+            "RWStructuredBuffer<int> o;\n[numthreads(1024, 1, 1)] void main() {\n"
+            "int big[1100000]; big[o[0]] = 1; GroupMemoryBarrierWithGroupSync(); o[1] = big[0]; }",
+        )
+        result = self.tool("argot-run k.slang -check -bind o=zeros:2", 1, "has 4 GiB for them all")
+        self.assertIn("k.slang:2:", result.stderr)
+
     def test_needs_the_interpreter(self):
         self.write("k.slang", SAXPY)
         self.tool("argot-run k.slang -check -target cpu", 2, "only on the interpreter")
@@ -147,6 +156,11 @@ class CompareTest(ToolTest):
         command = "argot-run k.slang -compare -bind result=zeros:32"
         self.assertIn("result: 64 numbers, within 2.4e-07", self.tool(command).stdout)
         self.tool(command + " -tolerance 0", 1, "not those of")
+
+    def test_a_reference_that_fails_still_prints(self):
+        self.write("k.slang", '[numthreads(1, 1, 1)] void main() { printf("why"); assert(false); }')
+        result = self.tool("argot-run k.slang -compare", 1, "assertion failed")
+        self.assertEqual(result.stdout, "why")
 
     def test_a_target_that_fails_does_not_stop_the_rest(self):
         self.write("k.slang", LANES.replace("[numthreads", "[WaveSize(128)] [numthreads"))
