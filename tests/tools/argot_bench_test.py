@@ -205,13 +205,14 @@ class PredictTest(ToolTest):
         body = "float y = x[i];\nfor (uint k = 0; k < n; ++k) y = y * y + 0.25;\nx[i] = y;"
         row = rows(self.predict(body, "-core znver4"))["znver4"]
         self.assertEqual(row[0], "line 6")
-        # Each trip waits 4 cycles for the last one's multiply-add, and has 16 lanes.
-        self.assertAlmostEqual(float(row[2]), 4 / 16, delta=0.01)
+        # Each trip waits 4 cycles for the last one's multiply-add, and has 32 lanes.
+        self.assertAlmostEqual(float(row[2]), 4 / 32, delta=0.01)
 
     def test_refuses_bad_input(self):
         self.predict("", "-core pentium", 2, "'pentium' is not one of neoverse-n1")
         self.predict("x[i] = y;", "", 1, "k.slang:5:8: error")
         self.predict("x[i] *= 3;", "-llvm-mca ./absent", 1, "can't find './absent'")
+        self.predict("x[i] *= 3;", "-llvm-mca false", 1, "name a newer one")
         self.predict("x[i] *= 3;", "-llvm-mca true", 1, "did not print llvm-mca's JSON")
 
 

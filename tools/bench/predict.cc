@@ -121,7 +121,11 @@ class Predictor {
     if (absl::IsNotFound(output.status()))
       return absl::NotFoundError(absl::StrCat(
           "can't find '", mca_, "'; install LLVM's llvm-mca, or name it with -llvm-mca"));
-    ARGOT_RETURN_IF_ERROR(output.status());
+    if (!output.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(output.status().message(),
+                       "\nIf it is older than LLVM 22's, name a newer one with -llvm-mca"));
+    }
     const nlohmann::json json = nlohmann::json::parse(*output, nullptr, false);
     if (!json.contains("CodeRegions"))
       return absl::InvalidArgumentError(absl::StrCat("'", mca_, "' did not print llvm-mca's JSON"));
