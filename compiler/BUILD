@@ -65,6 +65,7 @@ cc_library(
         "//passes:pipeline",
         "//passes:remarks",
         "//passes:specialize_functions",
+        "//passes/autodiff",
         "//support",
         "//support:files",
         "@abseil//:strings",

@@ -10,6 +10,7 @@
 #include "ir/portable/encode.h"
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
+#include "passes/autodiff/differentiate.h"
 #include "passes/explain_loops.h"
 #include "passes/mask_surplus.h"
 #include "passes/pipeline.h"
@@ -105,10 +106,19 @@ std::string Compilation::Declarations() {
 
 bool Compilation::LowerAndOptimize() {
   if (!module_) {
-    const ScopedPhase phase(timer_, "frontend");
-    module_ = frontend_.Lower();
-    if (!module_) return false;
-    if (options_.verify) ir::VerifyOrThrow(*module_, "the frontend");
+    {
+      const ScopedPhase phase(timer_, "frontend");
+      module_ = frontend_.Lower();
+      if (!module_) return false;
+      if (options_.verify) ir::VerifyOrThrow(*module_, "the frontend");
+    }
+    if (ir::Derivatives derivatives = frontend_.TakeDerivatives(); !derivatives.requests.empty()) {
+      const ScopedPhase phase(timer_, "differentiate");
+      if (!passes::Differentiate(*module_, std::move(derivatives), frontend_, diagnostics_,
+                                 remarks_))
+        return false;
+      if (options_.verify) ir::VerifyOrThrow(*module_, "differentiate");
+    }
   }
   if (module_->entry_points.empty()) {
     diagnostics_.Error({}, "$0 has no entry point: mark one with [numthreads], or pass -entry",

@@ -27,6 +27,7 @@ cc_library(
         "//frontend/parse",
         "//frontend/preprocess",
         "//ir",
+        "//ir:derivatives",
         "//support",
         "@abseil//:flat_hash_map",
         "@abseil//:strings",

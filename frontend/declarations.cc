@@ -41,7 +41,7 @@ class Writer {
 
   Json Write(const std::deque<Unit>& units) {
     const std::vector<Decl*> own = DeclarationsOf(units.front());
-    for (const Decl* decl : own) NoteCustomDerivative(*decl);
+
     Json functions = Json::array();
     for (Decl* decl : own) {
       if (decl->Is(DeclKind::kFunction) && decl->body != nullptr) {
@@ -59,25 +59,10 @@ class Writer {
   }
 
  private:
-  void NoteCustomDerivative(const Decl& decl) {
-    for (const Attribute& attribute : decl.attributes) {
-      if (!attribute.name.ends_with("DerivativeOf") || attribute.arguments.empty()) continue;
-      has_custom_derivative_.insert(attribute.arguments[0]->name);
-    }
-  }
-
-  bool IsDifferentiable(const Decl& function) const {
-    return has_custom_derivative_.contains(function.name) ||
-           std::ranges::any_of(function.attributes, [](const Attribute& attribute) {
-             return attribute.name.ends_with("Differentiable") ||
-                    attribute.name.ends_with("Derivative");
-           });
-  }
-
   Json Function(Decl& decl) {
     Json json = {{"name", QualifiedName(decl)},
                  {"entry_point", absl::EqualsIgnoreCase(StageOf(decl), "compute")},
-                 {"differentiable", IsDifferentiable(decl)},
+                 {"differentiable", checker_.HasDerivative(decl, ir::DerivativeMode::kForward)},
                  {"generics", Json::array()},
                  {"parameters", Json::array()},
                  {"result", Variable("", decl, checker_.TypeOf(decl))}};
@@ -216,7 +201,7 @@ class Writer {
   }
 
   Checker& checker_;
-  absl::flat_hash_set<Name> has_custom_derivative_;
+
   absl::flat_hash_map<std::pair<Type, bool>, size_t> indices_;
   Json types_ = Json::array();
 };

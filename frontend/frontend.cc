@@ -49,6 +49,7 @@ struct Frontend::State {
   Checker checker;
   std::string main_path;
   Strings strings;
+  ir::Derivatives derivatives;
   std::mutex library_mutex;
 };
 
@@ -160,7 +161,8 @@ std::optional<ir::Module> Frontend::Lower() {
   request.sources = &state.sources;
   std::optional<ir::Module> module;
   BlameFailuresOn("lower", [&] {
-    module = frontend::Lower(state.checker, request, state.diagnostics, state.strings);
+    module = frontend::Lower(state.checker, request, state.diagnostics, state.strings,
+                             state.derivatives);
   });
   return module;
 }
@@ -170,6 +172,8 @@ std::string Frontend::Declarations() {
 }
 
 const Strings& Frontend::strings() const { return state_->strings; }
+
+ir::Derivatives Frontend::TakeDerivatives() { return std::move(state_->derivatives); }
 
 std::vector<std::string> Frontend::dependencies() const {
   std::vector<std::string> paths = state_->loader.paths_read();

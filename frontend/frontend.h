@@ -10,6 +10,7 @@
 
 #include "frontend/lower/parameter_options.h"
 #include "frontend/preprocess/files.h"
+#include "ir/derivatives.h"
 #include "ir/library.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
@@ -51,6 +52,8 @@ class Frontend : public ir::Library {
 
   // After Lower: what each string that a kernel may print is, by its hash.
   const std::map<uint32_t, std::string>& strings() const;
+  // After Lower, once: the derivatives that the module awaits, for passes::Differentiate.
+  ir::Derivatives TakeDerivatives();
 
   // The paths of the files read.
   std::vector<std::string> dependencies() const;

@@ -60,6 +60,17 @@ cc_library(
 )
 
 cc_library(
+    name = "derivatives",
+    srcs = ["derivatives.cc"],
+    hdrs = ["derivatives.h"],
+    deps = [
+        ":ir",
+        "@abseil//:flat_hash_map",
+        "@abseil//:strings",
+    ],
+)
+
+cc_library(
     name = "kernel_output",
     srcs = ["kernel_output.cc"],
     hdrs = ["kernel_output.h"],

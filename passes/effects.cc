@@ -23,6 +23,7 @@ void Effects::UpdateAll() {
 }
 
 void Effects::Update(ir::FunctionId id) {
+  flags_.resize(module_.functions.size(), kAll);  // For those added since.
   const ir::Function& function = module_[id];
   uint16_t flags = 0;
   ir::Walk(function, [&](ir::InstId inst) {

@@ -98,12 +98,7 @@ void Checker::ValidateAttributes(Decl& decl) {
         Lookup(names_.Intern(std::string(attribute.name) + "Attribute")).empty()) {
       diagnostics_.Warning(attribute.loc, "unknown attribute '$0' is ignored", attribute.name);
     }
-    const bool names_function = attribute.name.starts_with("ForwardDerivative") ||
-                                attribute.name.starts_with("BackwardDerivative") ||
-                                attribute.name.starts_with("PrimalSubstitute");
-    if (names_function && !attribute.arguments.empty() &&
-        attribute.arguments[0]->kind == ExprKind::kName)
-      Check(attribute.arguments[0]);
+    if (IsAboutDerivatives(attribute)) ReadDerivativeAttributes();
     if (!absl::EqualsIgnoreCase(attribute.name, "numthreads")) continue;
     if (attribute.arguments.empty() || attribute.arguments.size() > 3)
       diagnostics_.Error(attribute.loc, "'numthreads' takes one to three sizes");

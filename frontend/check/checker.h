@@ -119,6 +119,18 @@ class Checker {
   bool IsConstrained(Decl& decl, uint32_t index);
   std::string Describe(const Term* term);
 
+  // Whether the program writes `fwd_diff` or `bwd_diff` anywhere.
+  bool has_derivatives() const { return has_derivatives_; }
+  bool IsDifferentiable(Type type);
+  Type DifferentialOf(Type type, Pairing pairing = Pairing::kValue);
+  // The slot of a struct's differential that holds the derivative of one of its own, if any does.
+  std::optional<uint32_t> DifferentialSlot(Type structure, uint32_t index);
+  // For its result, `input` is the function itself.
+  Pairing PairingOf(Decl& function, Decl& input);
+  Decl& DerivativeOf(Decl& primal, ir::DerivativeMode mode, bool takes_this);
+  bool HasDerivative(Decl& function, ir::DerivativeMode mode);
+  DerivativeRules RulesOf(Decl& function);
+
  private:
   // What statements need to know of the function that they are in.
   struct Body {
@@ -377,8 +389,17 @@ class Checker {
   Node* CheckMeasure(Expr& expr);
 
   Node* CheckTry(Expr& expr);
-  Node* CheckDerivative(Expr& expr, std::span<Expr* const> arguments);
+
   Node* FindHandler(Type error, SourceLoc loc, Node& thrower);
+
+  // derivatives.cc, differentials.cc
+  Node* CheckDerivative(Expr& expr);
+  void RequireDerivative(const DerivativeInfo& derivative, SourceLoc loc);
+  void ReadDerivativeAttributes();
+  void MarkDifferentiable(Decl& decl, std::string_view attribute);
+  void LinkRule(Decl& decl, const Attribute& attribute);
+  Found MatchRule(Decl& primal, Decl& wanted, const FoundList& candidates);
+  Decl* SynthesizeDifferential(Decl& origin);
 
   // packs.cc
   Node* CheckExpand(Expr& expr);
@@ -507,6 +528,11 @@ class Checker {
   absl::flat_hash_map<const NameMap*, std::vector<Decl*>> namespace_usings_;
   std::vector<Obligation> obligations_;
   Terms nonempty_packs_;  // Those that an enclosing `__packBranch` has tested.
+
+  bool has_derivatives_ = false;
+  std::deque<Decl*> unread_derivatives_;  // Declarations with attributes about derivatives.
+  absl::flat_hash_map<const Decl*, DerivativeRules> derivative_rules_;
+  absl::flat_hash_map<std::tuple<const Decl*, ir::DerivativeMode, bool>, Decl*> derivatives_;
 };
 
 }  // namespace argot::frontend

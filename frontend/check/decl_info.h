@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "frontend/check/derivative_info.h"
 #include "frontend/check/node.h"
 #include "frontend/check/term.h"
 #include "frontend/parse/ast.h"
@@ -74,6 +75,7 @@ struct DeclInfo {
   Node* unsupported = nullptr;  // The first thing in that which Argot lacks.
   const Term* constant = nullptr;
   std::span<Decl*> captures;  // Of a closure's struct.
+  const DerivativeInfo* derivative = nullptr;
   std::string_view intrinsic;
 
   uint32_t index = 0;  // Of a generic parameter among all, or of a member among its siblings.

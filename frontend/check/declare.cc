@@ -95,6 +95,8 @@ void Checker::Declare(Decl& decl, Decl& parent, Scope& scope) {
       decl.Is(DeclKind::kParameter) || (decl.Is(DeclKind::kVariable) && IsCallable(parent));
   if (decl.Has(kPublic | kPrivate | kInternal)) info.unit->is_legacy = info.unit->is_core;
   if (info.unit->is_core) ReadCoreTraits(decl);
+  if (std::ranges::any_of(decl.attributes, IsAboutDerivatives))
+    unread_derivatives_.push_back(&decl);
   DeclareGenerics(decl);
 
   if (IsTypeContainer(decl)) {
@@ -152,6 +154,7 @@ void Checker::DeclareParameters(Decl& decl) {
     const bool is_writable = IsMutating(decl) || decl.Is(DeclKind::kRefGetter);
     uint32_t modifiers = is_writable || decl.Has(kByReference) ? kIn | kOut : 0;
     if (!is_writable && !is_constructor) modifiers |= kLet;
+    if (decl.FindAttribute("NoDiffThis") != nullptr) modifiers |= kNoDiff;
     info.self = NewParameter(decl, this_name_, nullptr, is_constructor ? 0 : modifiers);
   }
   for (Decl* accessor : decl.members) Declare(*accessor, decl, *info.scope);

@@ -256,9 +256,6 @@ Node* Checker::CheckApply(Expr& expr) {
 
 Node* Checker::CheckCall(Expr& expr) {
   Expr& callee = *expr.operands[0];
-  const Keyword keyword = callee.kind == ExprKind::kKeyword ? callee.name->keyword : Keyword::kNone;
-  if (keyword == Keyword::kFwdDiff || keyword == Keyword::kBwdDiff)
-    return CheckDerivative(callee, expr.operands.subspan(1));
   const bool in_try = std::exchange(context_.in_try, false);
   Node* target = Check(&callee);
   context_.in_try = in_try;

@@ -1,4 +1,4 @@
-// Expressions that a keyword introduces: sizeof, try, and the derivatives.
+// Expressions that a keyword introduces: sizeof, try and the like.
 
 #include "frontend/check/checker.h"
 
@@ -12,13 +12,17 @@ Node* Checker::CheckKeyword(Expr& expr) {
       return CheckEach(expr);
     case Keyword::kTry:
       return CheckTry(expr);
-    case Keyword::kNoDiff:
-      return Check(expr.operands[0]);
+    case Keyword::kNoDiff: {
+      Node* operand = Check(expr.operands[0]);
+      return operand->is_value()
+                 ? NewNode(NodeKind::kNoDiff, operand->loc, operand->type, {operand})
+                 : operand;
+    }
     case Keyword::kGetAddress:
       return AddressOf(CheckValue(expr.operands[0]), expr.loc);
     case Keyword::kFwdDiff:
     case Keyword::kBwdDiff:
-      return CheckDerivative(expr, {});
+      return CheckDerivative(expr);
     case Keyword::kInternalSyntax:
       return Postpone(expr.loc, "inline target code ('" + expr.name->text + "')");
     case Keyword::kFirst:
@@ -96,34 +100,6 @@ Node* Checker::FindHandler(Type error, SourceLoc loc, Node& thrower) {
                 Describe(declared));
   }
   return &thrower;
-}
-
-// Finds the function and the type of the result, so that a file with derivatives that no kernel
-// reaches still compiles.
-Node* Checker::CheckDerivative(Expr& expr, std::span<Expr* const> arguments) {
-  Expr* inner = expr.operands[0];
-  while (inner->kind == ExprKind::kKeyword && !inner->operands.empty()) inner = inner->operands[0];
-  Node* function = Check(inner);
-  Nodes primals = CheckArguments(arguments);
-  if (function->type->has_error) return function;
-  if (!function->Is(NodeKind::kOverloads) || !IsOverloadable(*(*function->found)[0].decl)) {
-    return Fail(inner->loc, "'$0' needs a function", expr.name->text);
-  }
-  const Decl* pair = &CoreDecl("DifferentialPair");
-  for (Node*& primal : primals) {
-    while (primal->type->decl == pair) primal = AnyOf(primal->type->args[0]);
-  }
-  Type result = Void();
-  if (expr.name->keyword == Keyword::kFwdDiff) {
-    const std::vector<Match> matches = BestMatches(*function->found, function->term, primals);
-    if (matches.empty()) return Fail(expr.loc, "automatic differentiation is not supported");
-    result = Substitute(TypeOf(*matches[0].found.decl), matches[0].args);
-    for (const Expr* level = &expr; level != inner && IsA(result, "IDifferentiable");
-         level = level->operands[0]) {
-      result = CoreType("DifferentialPair", {result});
-    }
-  }
-  return NewUnsupported(expr.loc, result, "automatic differentiation");
 }
 
 }  // namespace argot::frontend

@@ -54,13 +54,14 @@ enum class NodeKind : uint8_t {
   kPackRest,     // The same, for all the others.
   kTry,          // call; `target` is the kCatch, or null to pass the error on
   kInContext,    // operand, which belongs to another declaration; `term` is that one's Args
+  kNoDiff,       // operand
   kUnsupported,  // `name` says what. It is an error if a kernel reaches it.
 
   // Statements. An operand that is left out is null.
   kBlock,
   kDeclare,  // initializer; `decl`
   kIf,       // condition, then, else
-  kLoop,     // condition, step, body; `bits` is an ir::Unroll
+  kLoop,     // condition, step, body; `bits` is an ir::Unroll; `term` is [MaxIters], if given
   kSwitch,   // selector, statements and cases
   kCase,     // `term`, or none for `default`
   kLabel,    // statement

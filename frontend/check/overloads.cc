@@ -168,6 +168,12 @@ int Checker::Compare(const Match& a, const Match& b) {
   if (key(a) != key(b)) return key(a) < key(b) ? -1 : 1;
   if (!a.found.decl->generics.empty() && IsMoreConstrained(a, b)) return -1;
   if (!a.found.decl->generics.empty() && IsMoreConstrained(b, a)) return 1;
+  // An extension of one type comes before a generic one.
+  const Decl& a_parent = *a.found.decl->info->parent;
+  const Decl& b_parent = *b.found.decl->info->parent;
+  if (a_parent.Is(DeclKind::kExtension) && b_parent.Is(DeclKind::kExtension) &&
+      a_parent.generics.empty() != b_parent.generics.empty())
+    return a_parent.generics.empty() ? -1 : 1;
   const auto tie = [](const Match& match) {
     const Decl& decl = *match.found.decl;
     // Of two subscripts, the one with more accessors wins.
@@ -268,6 +274,7 @@ Node* Checker::PassArgument(const Decl& parameter, Node* argument, Type type) {
 Node* Checker::BuildCall(const Match& match, Node* object, std::span<Node* const> arguments,
                          SourceLoc loc) {
   Decl& callable = *match.found.decl;
+  if (callable.info->derivative != nullptr) RequireDerivative(*callable.info->derivative, loc);
   Nodes operands;
   const bool has_object = IsInstanceMember(callable);
   if (has_object) {

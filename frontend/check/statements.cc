@@ -232,6 +232,12 @@ Node* Checker::CheckLoop(Stmt& stmt) {
   Node* loop = NewNode(NodeKind::kLoop, stmt.loc, Void(), {nullptr, nullptr, nullptr});
   loop->tests_last = !is_for;
   loop->bits = static_cast<uint64_t>(UnrollOf(stmt));
+  for (const Attribute& attribute : stmt.attributes) {
+    if (attribute.name == "MaxIters" && attribute.arguments.size() == 1) {
+      Node* bound = CheckValue(attribute.arguments[0]);
+      loop->term = RequireConstant(Cast(bound, Int()), "'MaxIters'");
+    }
+  }
   if (stmt.expr != nullptr) loop->operands[0] = Condition(stmt.expr);
   if (stmt.step != nullptr) loop->operands[1] = CheckValue(stmt.step);
   loop->operands[2] = CheckEnclosed(loop, nullptr, stmt.children.back());

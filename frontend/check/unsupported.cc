@@ -21,7 +21,7 @@ constexpr std::string_view kTypes[] = {
     "DescriptorAccess",
     "DescriptorKind",
     "DiffTensorView",
-    "DifferentialPtrPair",
+
     "FloatE4M3",
     "FloatE5M2",
     "GLSLShaderStorageBuffer",

@@ -4,10 +4,12 @@
 #include <algorithm>
 
 #include "frontend/check/checker.h"
+#include "frontend/check/lost_derivatives.h"
 
 namespace argot::frontend {
 
 void Checker::Validate(const Unit& unit) {
+  ReadDerivativeAttributes();
   for (Decl* file : unit.files) {
     for (Decl* decl : file->members) ValidateDecl(*decl);
   }
@@ -148,7 +150,9 @@ void Checker::ValidateType(Decl& decl) {
     }
   }
   for (Decl* member : decl.members) {
-    if (IsField(*member) && !decl.Is(DeclKind::kStruct)) {
+    // An extension may name a field again, to give it a [DerivativeMember].
+    if (IsField(*member) && !decl.Is(DeclKind::kStruct) &&
+        member->FindAttribute("DerivativeMember") == nullptr) {
       diagnostics_.Error(member->loc,
                          "only a struct can declare a field; use a property or 'static const'");
     }
@@ -160,7 +164,8 @@ void Checker::ValidateType(Decl& decl) {
 }
 
 void Checker::ValidateVariable(Decl& decl) {
-  if (TypeOf(decl)->Is(Builtin::kVoid))
+  // A local may be named for what a backward derivative gives, which is nothing.
+  if (TypeOf(decl)->Is(Builtin::kVoid) && (decl.type != nullptr || !decl.info->is_local))
     diagnostics_.Error(decl.loc, "a variable cannot have the type 'void'");
   if (NamesRef(decl.type))
     diagnostics_.Error(decl.loc, "only a result can be a 'Ref'; use a pointer");
@@ -207,7 +212,10 @@ void Checker::ValidateCallable(Decl& decl) {
                        decl.name->text);
   }
   for (Decl* accessor : decl.members) ValidateDecl(*accessor);
-  if (IsCallable(decl)) BodyOf(decl);
+  const size_t errors = diagnostics_.error_count();
+  if (IsCallable(decl) && BodyOf(decl) != nullptr && derivative_rules_.contains(&decl) &&
+      errors == diagnostics_.error_count())
+    ReportLostDerivatives(*this, decl, diagnostics_);
 }
 
 void Checker::ValidateUniqueness(Decl& decl) {

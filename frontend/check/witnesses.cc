@@ -86,6 +86,11 @@ Found Checker::FindTypeWitness(Decl& origin, const Found& requirement,
     if (IsTypeContainer(*candidate.decl) || candidate.decl->Is(DeclKind::kTypeAlias))
       return candidate;
   }
+  if (requirement.owner->decl->info->unit->is_core &&
+      requirement.owner->decl->name->text == "IDifferentiable") {
+    if (Decl* differential = SynthesizeDifferential(origin))
+      return {differential, Identity(&origin)};
+  }
   if (HasDefault(*requirement.decl)) return requirement;
   FailWitness(origin, requirement, candidates, "");
   return kNoWitness;

@@ -122,11 +122,11 @@ typealias __Integer = __BuiltinIntegerType;
     return select(is_regular, __bit_cast<T>(bits & ~field | U(bias - 1) << U(digits)), x);
 }
 
-[__elementwise] half copysign_half(half x, half y) { return __copysign<half, uint16_t>(x, y); }
-[__elementwise] float copysign_float(float x, float y) { return __copysign<float, uint>(x, y); }
-[__elementwise] double copysign_double(double x, double y) { return __copysign<double, uint64_t>(x, y); }
+[__elementwise] half copysign_half(half x, half y) { return copysign(x, y); }
+[__elementwise] float copysign_float(float x, float y) { return copysign(x, y); }
+[__elementwise] double copysign_double(double x, double y) { return copysign(x, y); }
 
-[__elementwise] T copysign<T : __Real>(T x, T y)
+[__elementwise, PrimalSubstitute(__smooth_copysign)] T copysign<T : __Real>(T x, T y)
 {
     // These branches are decided at compile time.
     if (T is half)
@@ -136,7 +136,7 @@ typealias __Integer = __BuiltinIntegerType;
     return __copysign<T, uint64_t>(x, y);
 }
 
-[__elementwise] T nextafter<T : __Real>(T x, T y)
+[__elementwise, PrimalSubstitute(__smooth_nextafter)] T nextafter<T : __Real>(T x, T y)
 {
     // These branches are decided at compile time.
     if (T is half)
@@ -146,7 +146,7 @@ typealias __Integer = __BuiltinIntegerType;
     return __nextafter<T, uint64_t>(x, y);
 }
 
-[__elementwise] T frexp<T : __Real>(T x, out int exponent)
+[__elementwise, PrimalSubstitute(__smooth_frexp)] T frexp<T : __Real>(T x, out int exponent)
 {
     // These branches are decided at compile time.
     if (T is half)

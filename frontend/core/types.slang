@@ -149,6 +149,11 @@ extension<T : IDifferentiable, let N : int> Array<T, N> : IDifferentiable
     typealias Differential = Array<T.Differential, N>;
 }
 
+extension<T : IDifferentiablePtrType, let N : int> Array<T, N> : IDifferentiablePtrType
+{
+    typealias Differential = Array<T.Differential, N>;
+}
+
 enum Access { ReadWrite, Read, Immutable }
 enum AddressSpace { Device, GroupShared, UserPointer = 0 }
 
@@ -178,6 +183,11 @@ struct Optional<T> : IDefaultInitializable
     property hasValue : bool { [__intrinsic("part", 1)] get; }
 }
 
+extension<T : IDifferentiable> Optional<T> : IDifferentiable
+{
+    typealias Differential = Optional<T.Differential>;
+}
+
 // A field that a generic argument may leave out.
 struct Conditional<T, let present : bool>
 {
@@ -189,6 +199,11 @@ struct Conditional<T, let present : bool>
     property value : T { get { return __storage[0]; } }
     Optional<T> get() { return present ? Optional<T>(value) : none; }
     [mutating] void set(T next) { __storage[0] = next; }
+}
+
+extension<T : IDifferentiable, let present : bool> Conditional<T, present> : IDifferentiable
+{
+    typealias Differential = Conditional<T.Differential, present>;
 }
 
 [__builtin("tuple")]
@@ -206,6 +221,11 @@ extension<each T : IComparable> Tuple<expand each T> : IComparable
     bool equals(This other) { return __compare(other) == 0; }
     bool lessThan(This other) { return __compare(other) < 0; }
     bool lessThanOrEquals(This other) { return __compare(other) <= 0; }
+}
+
+extension<each T : IDifferentiable> Tuple<expand each T> : IDifferentiable
+{
+    typealias Differential = Tuple<expand(each T).Differential>;
 }
 
 void __break_tie<T : IComparable>(inout int order, T a, T b)
@@ -228,26 +248,6 @@ Array<T, N> makeArrayFromElement<T, let N : int>(T element)
         all[i] = element;
     return all;
 }
-
-struct DifferentialPair<T : IDifferentiable> : IDifferentiable
-{
-    typealias Differential = DifferentialPair<T.Differential>;
-    T p;
-    T.Differential d;
-    __init() {}
-    __init(T primal) { p = primal; d = T.dzero(); }
-    __init(T primal, T.Differential differential) { p = primal; d = differential; }
-    property v : T { get { return p; } }
-    T getPrimal() { return p; }
-    T.Differential getDifferential() { return d; }
-}
-
-DifferentialPair<T> diffPair<T : IDifferentiable>(T primal) { return DifferentialPair<T>(primal); }
-DifferentialPair<T> diffPair<T : IDifferentiable>(T primal, T.Differential d) { return DifferentialPair<T>(primal, d); }
-void updatePrimal<T : IDifferentiable>(inout DifferentialPair<T> pair, T primal) { pair.p = primal; }
-void updatePair<T : IDifferentiable>(inout DifferentialPair<T> pair, T primal, T.Differential d) { pair = DifferentialPair<T>(primal, d); }
-void updateDiff<T : IDifferentiable>(inout DifferentialPair<T> pair, T.Differential d) { pair.d = d; }
-[__intrinsic("identity")] T detach<T>(T value);
 
 // All that a kernel has of a string is its hash.
 [__builtin("string")] struct String {}

@@ -37,12 +37,14 @@ Places FunctionLowering::Inputs(const Node& node, std::span<Decl* const> declare
   return inputs;
 }
 
-Place FunctionLowering::Call(const Node& node) {
+Place FunctionLowering::Call(const Node& node, bool is_no_diff) {
   Decl& callee = *node.decl;
   if (callee.info->intrinsic == "static_assert") return StaticAssert(node);
   const auto declared = InputsOf(callee);
-  const Places inputs = Inputs(node, declared);
+  Places inputs = Inputs(node, declared);
   Locate(node);
+  if (checker_.has_derivatives() && !is_no_diff) DetachInputs(node, inputs);
+  is_no_diff_ = is_no_diff;
   const Args args = checker_.Substitute(node.term, args_, pack_index_);
   const bool throws = checker_.ThrownBy(callee) != nullptr;
   const Type result = throws ? program_.ResultOf(callee, args) : TypeOf(node);
@@ -125,7 +127,9 @@ Place FunctionLowering::Invoke(Decl& callee, Args args, const Places& inputs, Ty
   if (args->has_error) return Of(Zero(result), result);
   if (const std::optional<Place> opened = InvokeOpened(callee, args, inputs, result))
     return *opened;
-  const Found found = IsInInterface(callee) ? checker_.Witness(callee, args) : Found{&callee, args};
+  const Found found = IsInInterface(callee) && callee.info->derivative == nullptr
+                          ? checker_.Witness(callee, args)
+                          : Found{&callee, args};
   if (found.decl == nullptr) return Of(Zero(result), result);
   Decl& definition = checker_.Definition(*found.decl);
   if (!definition.info->intrinsic.empty()) return Intrinsic(definition, found.args, inputs, result);
@@ -190,13 +194,16 @@ Place FunctionLowering::InvokeDefinition(Decl& callee, Args args, const Places& 
     std::optional<Place> copy;
     values.push_back(
         PassReference(*parameter, input,
-                      is_same && (is_by_reference || discoveries_.addressed.contains(parameter) ||
-                                  !IsAliased(b_, input, inputs)),
+                      is_same && !input.is_detached &&
+                          (is_by_reference || discoveries_.addressed.contains(parameter) ||
+                           !IsAliased(b_, input, inputs)),
                       instance.inputs.emplace_back(type), copy));
     if (copy && !parameter->Has(kLet)) write_backs.emplace_back(View(input, type), *copy);
   }
   const Type result = program_.ResultOf(callee, args, lanes);
-  const Value value = b_.Call(program_.Request(instance, Here()), values);
+  const ir::FunctionId function = program_.Request(instance, Here());
+  const Value value =
+      b_.Call(is_no_diff_ ? program_.derivatives().Stopped(function) : function, values);
   for (const auto& [place, copy] : write_backs) Store(place, Load(copy));
   return Of(result->Is(Builtin::kVoid) ? Zero(result) : value, result);
 }

@@ -12,7 +12,8 @@ ir::Value FunctionLowering::Pack(Value value, Type member, Type dynamic) {
   const uint32_t field = layout->field_of.at(member);
   if (field == layout->words_field) {
     const ir::TypeId words = module_.types.PartType(type, field);
-    value = b_.Construct(words, ToWords(b_, value, module_.types.PartCount(words)));
+    value = b_.Construct(
+        words, ToWords(b_, Lose(value, Loss::kInterface), module_.types.PartCount(words)));
   }
   const Value tag = module_.U32(layout->conformers.tags.at(member));
   return b_.Insert(b_.Insert(module_.Zero(type), layout->tag_field, tag), field, value);

@@ -35,6 +35,8 @@ Place FunctionLowering::Evaluate(const Node& node) {
       return Call(node);
     case NodeKind::kAccess:
       return Access(node);
+    case NodeKind::kNoDiff:
+      return NoDiff(*node.operands[0]);
     case NodeKind::kCurrent:
       return *current_;
     case NodeKind::kUnsupported:
@@ -306,7 +308,11 @@ ir::Value FunctionLowering::ConstructStruct(const Node& node) {
   for (size_t i = 0; i < operands.size(); ++i) {
     const Value value = Lower(*operands[i]);
     const auto [slot, shift, width] = storage.positions.at(storage.fields[i]);
-    if (storage.fields[i]->bit_width == nullptr) slots[slot] = value;
+    if (storage.fields[i]->bit_width == nullptr) {
+      slots[slot] = !LacksDerivative(type, slot)   ? value
+                    : IsNoDiff(*storage.fields[i]) ? Detach(value)
+                                                   : Lose(value, Loss::kStruct);
+    }
     if (width != 0) slots[slot] = MergeBits(slots[slot], value, shift, width);
   }
   return b_.Construct(Ir(type), slots);

@@ -55,8 +55,16 @@ Place FunctionLowering::Unsupported(Type type, std::string_view what) {
   return Refuse(type, absl::StrCat(what, " is not supported"));
 }
 
+Place FunctionLowering::InputAt(const Instance& instance, const Decl& input, size_t index) {
+  const Value value = Param(index);
+  const auto [type, space, is_address] = instance.inputs[index];
+  if (!input.Has(kOut)) return Of(value, type);
+  return is_address ? AtAddress(value, type, space == ir::AddressSpace::kDevice) : At(value, type);
+}
+
 void FunctionLowering::LowerBody(const Instance& instance) {
   Decl& decl = *(decl_ = instance.decl);
+  if (decl.info->derivative != nullptr) return LowerDerivative(instance);
   lanes_ = instance.lanes;
   has_locations_ = !decl.info->unit->is_core;
   if (has_locations_) b_.set_loc(decl.loc);
@@ -64,13 +72,11 @@ void FunctionLowering::LowerBody(const Instance& instance) {
   module_.precise |= decl.Has(kPrecise);
 
   for (size_t i = 0; Decl* input : InputsOf(decl)) {
-    const Value value = b_.function().params()[i];
-    const auto [type, space, is_address] = instance.inputs[i++];
+    const Place place = InputAt(instance, *input, i++);
     if (!input->Has(kOut)) {
-      Bind(*input, Of(value, type));
+      Bind(*input, place);
     } else {
-      Name(*input, is_address ? AtAddress(value, type, space == ir::AddressSpace::kDevice)
-                              : At(value, type));
+      Name(*input, IsNoDiff(*input) ? WithoutDerivative(place) : place);
     }
   }
   if (decl.Is(DeclKind::kConstructor)) {

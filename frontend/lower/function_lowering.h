@@ -47,7 +47,10 @@ struct Place {
   Args args = nullptr;
   std::span<const Place> operands = {};
   const Parameter* parameter = nullptr;
+  bool is_detached = false;  // Local memory that holds no derivative.
 };
+
+struct Ports;
 using Places = absl::InlinedVector<Place, 4>;
 
 // Turns checked code into the IR of one function, with its generic arguments put in.
@@ -59,6 +62,8 @@ class FunctionLowering {
   void LowerBody(const Instance& instance);
   ir::Value LowerInitializer(const Node& initializer);
   void LowerEntryPoint(Decl& function, std::span<Decl* const> uniforms);
+  // Of the function, which is `instance`. It may add others to the module.
+  ir::DerivativeTraits DerivativeTraitsOf(const Instance& instance);
 
  private:
   using Value = ir::Value;
@@ -78,6 +83,8 @@ class FunctionLowering {
   Place Refuse(Type type, std::string_view message);
   Place Unsupported(Type type, std::string_view what);
   Place ReadSystemValue(Decl& variable, Type type);
+  Value Param(size_t index) const { return b_.function().params()[index]; }
+  Place InputAt(const Instance& instance, const Decl& input, size_t index);
 
   // statements.cc
   void Statement(const Node* node);
@@ -175,7 +182,7 @@ class FunctionLowering {
   Value DynamicObject(const Place& tag, const Place& data, Type dynamic);
 
   // calls.cc
-  Place Call(const Node& node);
+  Place Call(const Node& node, bool is_no_diff = false);
   Places Inputs(const Node& node, std::span<Decl* const> declared);
   Place Invoke(Decl& callee, Args args, const Places& inputs, Type result, uint32_t lanes = 1);
   std::optional<Place> InvokeOpened(Decl& callee, Args args, const Places& inputs, Type result);
@@ -195,6 +202,46 @@ class FunctionLowering {
   Value Reinterpret(const Place& source, Type result, bool must_fit_exactly);
   Value AddDifferentials(Value a, Value b);
 
+  // derivatives.cc
+  using Fill = absl::FunctionRef<Value(FunctionLowering&)>;
+  // Another function, whose result `fill` computes.
+  ir::FunctionId Helper(std::string name, std::span<const ir::TypeId> parameters, ir::TypeId result,
+                        Fill fill);
+  ir::FunctionId Helper(ir::Function declared, Fill fill);
+  ir::FunctionId StandIn(const Instance& instance,
+                         absl::FunctionRef<Value(FunctionLowering&, const Places&)> fill);
+  Ports PortsOf(const DerivativeInfo& derivative, std::span<const Type> real);
+  Place Argument(Value value, Type type, bool is_written);
+  Place PairOf(Value primal, Value differential, Type type, Pairing pairing = Pairing::kValue);
+  ir::FunctionId ByValue(const Ports& ports);
+  void LowerDerivative(const Instance& instance);
+  Value CallForward(ir::FunctionId function, const Ports& ports,
+                    std::span<const Place* const> given, ir::Values arguments);
+  void CallReverse(ir::FunctionId function, const Ports& ports, std::span<const Place* const> given,
+                   ir::Values arguments, Value of_result);
+  Value ApplyForwardRule(const Ports& ports, const Found& rule);
+  Value ApplyReverseRule(const Ports& ports, const Found& rule);
+  ir::FunctionId AdaptToRule(const Instance& instance, const Found& rule,
+                             ir::DerivativeTraits traits);
+
+  // tangents.cc
+  bool IsOwnTangent(Type type);
+  std::optional<uint32_t> DifferentialPart(Type type, uint32_t index);
+  void RequireMatchingParts(Type type);
+  Value MapElements(ir::TypeId result, absl::FunctionRef<Value(Value)> element);
+  Value ToTangent(Value differential, Type type);
+  Value FromTangent(Value tangent, Value primal, Type type);
+
+  // derivative_markers.cc
+  enum class Loss : uint8_t { kPlace, kStruct, kInterface, kArgument };
+  Value Detach(Value value);
+  Value Lose(Value value, Loss loss);
+  Place WithoutDerivative(Place place);
+  bool LacksDerivative(Type structure, uint32_t slot);
+  Place NoDiff(const Node& operand);
+  void DetachInputs(const Node& call, Places& inputs);
+  void MarkLoopBound(const Node& loop);
+
   Program& program_;
   Checker& checker_;
   ir::Module& module_;
@@ -205,6 +252,7 @@ class FunctionLowering {
   SourceLoc use_;
   Decl* decl_ = nullptr;
   bool has_locations_ = true;
+  bool is_no_diff_ = false;  // The call that is being made has `no_diff` before it.
   uint32_t lanes_ = 1;
   int pack_index_ = -1;
   int references_ = 0;  // How many calls that return a place are being lowered in place.

@@ -35,6 +35,7 @@ Place FunctionLowering::Intrinsic(Decl& callee, Args args, const Places& given, 
   if (const std::optional<Op> op = ir::OpNamed(name); op && op != Op::kSelect)
     return done(Opcode(*op, callee, inputs, type));
   if (name == "identity") return done(Load(inputs[0]));
+  if (name == "detach") return done(Detach(Load(inputs[0])));
   if (name == "zero") return done({});
   if (name == "dynamic_object") return Of(DynamicObject(inputs[0], inputs[1], own), own);
   if (name == "bit_cast" || name == "reinterpret")
@@ -222,10 +223,12 @@ ir::Value FunctionLowering::Reinterpret(const Place& source, Type result, bool m
   return FromWords(b_, to, ToWords(b_, value, (types[to].size + 3) / 4));
 }
 
-// Adds the floats in two values of one type, and keeps the rest of the first.
+// Adds the floats in two values of one type, and keeps the rest of the first. A bool says that an
+// optional has a value.
 ir::Value FunctionLowering::AddDifferentials(Value a, Value b) {
   const ir::TypeId type = b_.TypeOf(a);
   if (ir::IsFloat(module_.types.ScalarKind(type))) return b_.Binary(Op::kAdd, a, b);
+  if (type == ir::kBool) return b_.Binary(Op::kOr, a, b);
   if (!ir::IsAggregate(module_.types.kind(type))) return a;
   ir::Values parts(module_.types.PartCount(type));
   for (uint32_t i = 0; i < parts.size(); ++i)

@@ -99,7 +99,8 @@ Type TypeFor(Checker& checker, const ir::TypeTable& types, ir::TypeId id) {
 }  // namespace
 
 std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
-                                Diagnostics& diagnostics, Strings& strings) {
+                                Diagnostics& diagnostics, Strings& strings,
+                                ir::Derivatives& derivatives) {
   Discoveries discoveries;
   for (const bool is_numbered : {true, false}) {
     for (const auto& [type, interface, tag] : request.conformances) {
@@ -114,6 +115,7 @@ std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
       program.output().set_sources(request.sources);
       LowerRound(program, request);
       strings = program.output().Finish();
+      derivatives = std::move(program.derivatives()).Finish();
     } catch (const Refusal& refusal) {
       // What was just refused may be of a type that is refused too.
       if (!of_round.has_errors() || of_round.all().back().loc != refusal.loc)
@@ -141,6 +143,7 @@ ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::stri
   instance.decl = checker.ResolveCoreCall(checker.names().Intern(name), types, instance.args);
   if (instance.decl == nullptr) return {};
   for (const Type type : types) instance.inputs.push_back({type});
+  if (instance.decl->info->is_elementwise) instance.lanes = module.types.Components(parameters[0]);
   Discoveries discoveries;
   Diagnostics diagnostics;
   Program program(checker, module, discoveries, diagnostics);

@@ -8,6 +8,7 @@
 #include "frontend/check/checker.h"
 #include "frontend/lower/output_buffer.h"
 #include "frontend/lower/parameter_options.h"
+#include "ir/derivatives.h"
 #include "ir/module.h"
 #include "support/diagnostics.h"
 
@@ -36,7 +37,8 @@ struct LowerRequest {
 // Instantiates what the entry points reach, each instance once, as IR with no generics.
 // `strings` gets those that its kernels may print.
 std::optional<ir::Module> Lower(Checker& checker, const LowerRequest& request,
-                                Diagnostics& diagnostics, Strings& strings);
+                                Diagnostics& diagnostics, Strings& strings,
+                                ir::Derivatives& derivatives);
 
 // See ir::Library.
 ir::FunctionId LowerCoreFunction(Checker& checker, ir::Module& module, std::string_view name,

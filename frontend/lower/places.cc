@@ -86,8 +86,9 @@ Place FunctionLowering::Part(const Place& whole, uint32_t index, Type type) {
     // Only a type that was refused lacks the part.
     if (ir::IsComposite(module_.types.kind(id)) && index >= module_.types.PartCount(id))
       return Temporary(type);
-    return whole.kind == Kind::kValue ? Of(b_.Extract(whole.value, index), type)
-                                      : At(b_.PartPtr(whole.value, index), type);
+    if (whole.kind == Kind::kValue) return Of(b_.Extract(whole.value, index), type);
+    const Place part = At(b_.PartPtr(whole.value, index), type);
+    return whole.is_detached ? WithoutDerivative(part) : part;
   }
   if (whole.is_address()) {
     const ir::TypeId id = Ir(whole.type);
@@ -113,7 +114,11 @@ Place FunctionLowering::Field(const Place& whole, const Decl& field, Type type) 
   const Storage& storage = checker_.StorageOf(*field.info->parent);
   const auto [slot, shift, width] = storage.positions.at(&field);
   module_.precise |= field.Has(kPrecise);
-  if (field.bit_width == nullptr) return Part(whole, slot, type);
+  if (field.bit_width == nullptr) {
+    const Place part = Part(whole, slot, type);
+    const bool is_own = whole.type->decl == field.info->parent;
+    return is_own && LacksDerivative(whole.type, slot) ? WithoutDerivative(part) : part;
+  }
   if (width == 0) return Of(Zero(type), type);
   Place bits = Inside(Kind::kBits, type, Part(whole, slot, storage.slots[slot].type));
   bits.index = shift;
@@ -135,9 +140,10 @@ Place FunctionLowering::Element(const Place& whole, Value index, Type type) {
     // A constant past the end is dead code in a generic, or the program's own mistake.
     const auto known = whole.type->is_unsized_array() ? std::nullopt : module_.AsInteger(index);
     const uint64_t last = std::max<int64_t>(whole.type->args[1]->value, 1) - 1;
-    return At(
+    const Place element = At(
         b_.ElementPtr(whole.value, known ? module_.U32(std::min<uint64_t>(*known, last)) : index),
         type);
+    return whole.is_detached ? WithoutDerivative(element) : element;
   }
   if (whole.is_address()) return Pointee(whole, index, type);
   Place element = Inside(Kind::kElement, type, whole);
@@ -252,7 +258,8 @@ ir::Value FunctionLowering::Load(const Place& place) {
       return place.value;
     case Kind::kPointer: {
       const Value stored = JustStored(b_, place.value);
-      return stored.is_inst() ? stored : b_.Load(place.value);
+      const Value value = stored.is_inst() ? stored : b_.Load(place.value);
+      return place.is_detached ? Detach(value) : value;
     }
     case Kind::kMarked:
     case Kind::kAnywhere:
@@ -295,9 +302,10 @@ void FunctionLowering::Store(const Place& place, Value value) {
     case Kind::kParameter:
       return;  // Only what was refused, or has no bits, is written as a value.
     case Kind::kPointer:
-      return b_.Store(place.value, value);
+      return b_.Store(place.value, place.is_detached ? Lose(value, Loss::kPlace) : value);
     case Kind::kMarked:
     case Kind::kAnywhere:
+      value = Lose(value, Loss::kPlace);
       ByAddress(
           place, ir::kVoid,
           [&] {

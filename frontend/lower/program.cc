@@ -64,6 +64,7 @@ Program::Program(Checker& checker, ir::Module& module, Discoveries& discoveries,
       discoveries_(discoveries),
       addressed_(module),
       output_(module, diagnostics),
+      derivatives_(module),
       types_(checker, module, discoveries),
       parameters_(checker, module, types_) {}
 
@@ -100,6 +101,23 @@ ir::FunctionId Program::Request(const Instance& instance, SourceLoc use) {
 }
 
 void Program::Drain() {
+  LowerPending();
+  // A custom derivative is lowered only if differentiation reaches its function.
+  while (const ir::FunctionId id = derivatives_.TakeReached()) {
+    if (const auto found = lowered_.find(id); found != lowered_.end()) {
+      const Pending function = found->second;
+      ir::DerivativeTraits traits =
+          FunctionLowering(*this, module_[id], function.instance.args, function.use)
+              .DerivativeTraitsOf(function.instance);
+      derivatives_[id] = std::move(traits);
+      LowerPending();
+    }
+    derivatives_.ReachFrom(id);
+  }
+  addressed_.Finish();
+}
+
+void Program::LowerPending() {
   for (; !pending_.empty(); pending_.pop_front()) {
     const Pending& next = pending_.front();
     const bool is_generic = !next.instance.args->args.empty();
@@ -121,8 +139,8 @@ void Program::Drain() {
       throw Refusal{next.use, absl::StrCat("instances of generic functions come to more than ",
                                            kMaxInstantiatedInstructions, " instructions")};
     }
+    if (checker_.has_derivatives()) lowered_.emplace(next.id, next);
   }
-  addressed_.Finish();
 }
 
 Program::Static Program::StaticOf(Decl& variable, Args args, SourceLoc use) {
@@ -239,7 +257,7 @@ std::vector<std::pair<ir::GlobalId, ir::FunctionId>> Program::InitializersFor(
   absl::flat_hash_set<ir::GlobalId> seen;
   const auto visit = [&](const auto& again, ir::FunctionId user) -> void {
     std::vector<ir::GlobalId> used =
-        ir::UsedGlobals(module_, ir::CalleesFirst(module_, {&user, 1}));
+        ir::UsedGlobals(module_, ir::CalleesFirst(module_, derivatives_.WithCompanions(user)));
     std::ranges::stable_sort(used, {},
                              [&](ir::GlobalId global) { return module_.globals[global].loc.raw; });
     for (const ir::GlobalId global : used) {

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "frontend/check/checker.h"
 #include "frontend/lower/addressed_variables.h"
+#include "frontend/lower/derivative_table.h"
 #include "frontend/lower/output_buffer.h"
 #include "frontend/lower/parameters.h"
 #include "frontend/lower/type_map.h"
@@ -70,6 +71,7 @@ class Program {
   Discoveries& discoveries() { return discoveries_; }
   AddressedVariables& addressed() { return addressed_; }
   OutputBuffer& output() { return output_; }
+  DerivativeTable& derivatives() { return derivatives_; }
 
   // The function has its signature at once, and its body after Drain. `use` is in the user's code.
   ir::FunctionId Request(const Instance& instance, SourceLoc use);
@@ -91,6 +93,7 @@ class Program {
     SourceLoc use;
   };
 
+  void LowerPending();
   Static MakeStatic(Decl& variable, Args args, SourceLoc use);
 
   Checker& checker_;
@@ -99,10 +102,12 @@ class Program {
   Discoveries& discoveries_;
   AddressedVariables addressed_;
   OutputBuffer output_;
+  DerivativeTable derivatives_;
   TypeMap types_;
   Parameters parameters_;
   absl::flat_hash_map<Instance, ir::FunctionId> instances_;
   std::deque<Pending> pending_;
+  absl::flat_hash_map<ir::FunctionId, Pending> lowered_;  // If the program has derivatives.
   absl::flat_hash_map<std::pair<const Decl*, Args>, Static> statics_;
   absl::flat_hash_map<ir::GlobalId, ir::FunctionId> initializers_;
   size_t generic_instances_ = 0;

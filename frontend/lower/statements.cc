@@ -83,6 +83,8 @@ void FunctionLowering::Return(Value result) {
   RunDefers(0);
   const ir::TypeId type = b_.function().result;
   if (decl_->Is(DeclKind::kConstructor) && !result) result = Load(locals_.at(decl_->info->self));
+  if (result && IsNoDiff(IsAccessor(*decl_) ? *decl_->info->parent : *decl_))
+    result = Detach(result);
   if (checker_.ThrownBy(*decl_) != nullptr) {
     result = result ? b_.Insert(module_.Zero(type), 1, result) : Value();
   }
@@ -104,11 +106,14 @@ void FunctionLowering::Throw(const Node* handler, const Place& error) {
 // A variable that never changes is its first value, and keeps whatever that says of its real type.
 void FunctionLowering::Bind(Decl& variable, const Place& initial) {
   module_.precise |= variable.Has(kPrecise);
-  Place place = initial;
+  Place place = initial.kind == Place::Kind::kValue && IsNoDiff(variable)
+                    ? WithoutDerivative(initial)
+                    : initial;
   if (variable.info->is_mutated) {
+    const Place first = place;
     const Type declared = Concrete(checker_.TypeOf(variable));
     place = Variable(variable, declared->is_unsized_array() ? initial.type : declared);
-    Store(place, Load(initial, place.type));
+    Store(place, Load(first, place.type));
   }
   Name(variable, place);
 }
@@ -169,6 +174,7 @@ void FunctionLowering::Loop(const Node& node) {
   targets_[&node] = {loop, defers_.size()};
   {
     const ir::InBlock body(b_, loop, 0);
+    if (node.term != nullptr && checker_.has_derivatives()) MarkLoopBound(node);
     if (condition != nullptr && !node.tests_last)
       b_.IfThen(b_.Unary(ir::Op::kNot, Lower(*condition)), [&] { b_.Exit(loop); });
     Statement(node.operands[2]);

@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "frontend/lower/words.h"
+#include "ir/derivatives.h"
 
 namespace argot::frontend {
 namespace {
@@ -289,6 +290,8 @@ ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   Union& layout = *(unions_[type] = arena_.New<Union>());
   layout.conformers = discoveries_.conformers[type];
   const bool is_exposed = layout.conformers.is_exposed;
+  const bool is_differentiated =
+      checker_.has_derivatives() && !is_exposed && checker_.IsDifferentiable(type);
   std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32},
                                    {.name = "words", .type = {}}};
   if (is_exposed) {
@@ -301,7 +304,8 @@ ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   for (const Type member : layout.conformers.members) {
     if (is_exposed) Expose(member);
     const ir::TypeId id = Of(member, use);
-    const bool is_boxed = module_.types[id].holds_resource;
+    const bool is_boxed = module_.types[id].holds_resource ||
+                          (is_differentiated && ir::HoldsFloats(module_.types, id));
     if (is_boxed && is_exposed) {
       Refuse(use, absl::Substitute(
                       "'$0' holds a resource, so it can't be the '$1' of a shader parameter",

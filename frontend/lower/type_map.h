@@ -21,8 +21,8 @@ struct Refusal {
 };
 
 // An interface-typed value: a struct of a tag, then words that hold any member's data, then a
-// field for each member that holds a resource and so has no bits. One that the host sees has
-// slangc's unused words around its tag.
+// field for each member that holds a resource and so has no bits, or that has a derivative. One
+// that the host sees has slangc's unused words around its tag.
 struct Union {
   Conformers conformers;
   uint32_t tag_field = 0;

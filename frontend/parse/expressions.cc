@@ -26,6 +26,7 @@ bool BeginsOperand(const Token& token) {
 uint32_t QualifierOf(const Token& token) {
   if (token.Is(Keyword::kRowMajor)) return kRowMajor;
   if (token.Is(Keyword::kColumnMajor)) return kColumnMajor;
+  if (token.Is(Keyword::kNoDiff)) return kNoDiff;
   if (token.text == "unorm") return kUnorm;
   return token.text == "snorm" ? uint32_t{kSnorm} : 0;
 }

@@ -3,6 +3,7 @@ package(default_testonly = True)
 SEEDS = [
     "//examples:kernels",
     "//frontend:errors",
+    "//tests/autodiff:kernels",
     "//tests/kernels",
     "//tests/language:kernels",
 ]
@@ -28,6 +29,7 @@ cc_binary(
         "//ir/text:print",
         "//ir/verify",
         "//passes:pipeline",
+        "//passes/autodiff",
         "//support",
         "//support:files",
         "//support:large_stack",

@@ -13,6 +13,7 @@
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 #include "ir/verify/verify.h"
+#include "passes/autodiff/differentiate.h"
 #include "passes/pipeline.h"
 #include "support/check.h"
 #include "support/large_stack.h"
@@ -40,6 +41,9 @@ bool FeedSource(std::string_view input) {
   if (!module) return false;
   ir::VerifyOrThrow(*module, "the frontend");
   passes::Remarks remarks;
+  if (!passes::Differentiate(*module, frontend.TakeDerivatives(), frontend, diagnostics, remarks))
+    return false;
+  ir::VerifyOrThrow(*module, "differentiation");
   if (!passes::Optimize(*module, {diagnostics, timer, remarks, 2, &frontend})) return false;
   ir::VerifyOrThrow(*module, "the optimizations");
   return true;

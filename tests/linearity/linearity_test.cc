@@ -1,6 +1,5 @@
 // Guards the linearity of compile time by counting work, which a busy machine does not disturb.
 
-#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -95,10 +94,6 @@ TEST_P(LinearityTest, EveryCountGrowsLinearly) {
   const uint32_t size = std::min(workload.smallest_size, workload.largest_size / 8);
   for (size_t step = 0; step < bytes_.size(); ++step) {
     const std::string messages = Compile(size << step, step);
-    if (workload.name == "autodiff") {
-      ASSERT_THAT(messages, testing::HasSubstr("automatic differentiation is not supported"));
-      GTEST_SKIP() << "the workload is refused";
-    }
     ASSERT_EQ(messages, "");
   }
   EXPECT_GT(counts_["allocations"][3], counts_["allocations"][0]);

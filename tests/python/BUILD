@@ -12,6 +12,7 @@ load("//python:defs.bzl", "argot_python_test")
         torch = name in ("autograd", "torch"),
     )
     for name in [
+        "autograd",
         "launch",
         "map",
         "module",

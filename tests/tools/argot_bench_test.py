@@ -60,12 +60,13 @@ class GenerateTest(BenchTest):
 
 class ScalingTest(BenchTest):
     def test_attributes_all_the_growth_and_shows_a_refusal(self):
-        output = self.tool(f"argot-bench scaling inlining autodiff {QUICK} -o s.html").stdout
+        flags = f"{QUICK} -flags -DdiffPair=missing"  # Spoils one of the workloads.
+        output = self.tool(f"argot-bench scaling inlining autodiff {flags} -o s.html").stdout
         table = rows(output)
         self.assertEqual(table["N"], ["4", "8", "16"])
         self.assertEqual(table["inlining"][0], "4 to 16")
         self.assertEqual(table["autodiff"][0], "refused")
-        self.assertIn("error: automatic differentiation is not supported", output)
+        self.assertIn("error: 'missing' is not declared", output)
         phases = rows(output[output.index("| Exclusive phase") : output.index("| total")])
         parts = [float(row[0]) for row in list(phases.values())[2:]]
         self.assertAlmostEqual(sum(parts), float(table["total"][0]), delta=0.01 * (len(parts) + 1))
@@ -104,11 +105,12 @@ class ScalingTest(BenchTest):
 class CompileTimeTest(BenchTest):
     def test_shows_a_missing_peer_and_a_refusal(self):
         self.environment["PATH"] = str(self.folder)
-        output = self.tool("argot-bench compile-time minimal autodiff -rounds 1").stdout
+        self.write("wrong.slang", "missing")
+        output = self.tool("argot-bench compile-time minimal wrong.slang -rounds 1").stdout
         self.assertIn("slangc is missing", output)
         self.assertEqual(rows(output)["minimal"][2:4], ["missing", ""])
         self.assertGreater(float(rows(output)["minimal"][5]), 1)
-        self.assertEqual(rows(output)["autodiff"][1], "refused")
+        self.assertEqual(rows(output)["wrong.slang"][1], "refused")
         self.tool("argot-bench compile-time -slangc ./absent", 1, "cannot run './absent'")
         self.tool("argot-bench compile-time absent", 1, "no such file or folder")
 

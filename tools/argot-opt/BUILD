@@ -33,6 +33,7 @@ cc_binary(
         "//frontend",
         "//ir/text",
         "//ir/verify",
+        "//passes/autodiff",
         "//support",
         "//support:files",
     ],

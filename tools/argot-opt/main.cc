@@ -12,6 +12,7 @@
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 #include "ir/verify/verify.h"
+#include "passes/autodiff/differentiate.h"
 #include "support/files.h"
 #include "tools/argot-opt/named_passes.h"
 
@@ -100,6 +101,9 @@ int Run(const Request& request) {
   }
 
   passes::Remarks remarks(request.remarks);
+  if (module && frontend &&
+      !passes::Differentiate(*module, frontend->TakeDerivatives(), *frontend, diagnostics, remarks))
+    module.reset();
   if (module) {
     RunPasses(request, *module,
               {.diagnostics = diagnostics,

@@ -1,0 +1,145 @@
+// What backward derivatives store, as the report says it, and what the compiler warns of.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "compiler/compilation.h"
+#include "tests/harness/harness.h"
+
+namespace argot::tests {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// `functions` start on line 1, and declare `float f(float x, int n)`.
+std::string Program(std::string_view functions) {
+  return absl::StrCat(functions, R"(
+RWStructuredBuffer<float> o;
+StructuredBuffer<float> table;
+uniform int count;
+[numthreads(1, 1, 1)] void main() { var x = diffPair(o[0]); bwd_diff(f)(x, count, 1); o[0] = x.d; }
+//! bind o=[2, 0]
+//! bind table=[1]
+//! bind count=3
+)");
+}
+
+// The diagnostics, then each remark on derivatives after its line.
+std::string Explain(std::string_view functions) {
+  PhaseTimer timer;
+  compiler::Compilation compilation(SharedLoader(), {.report = ARGOT_WANT_REMARKS}, timer);
+  const compiler::Target target{"interpreter"};
+  compilation.CheckSource("k.slang", Program(functions));
+  const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
+  std::string text = Render(compilation.diagnostics(), compilation.sources());
+  if (!program) return text;
+  for (const backend::Report::Remark& remark : program->report.remarks) {
+    if (remark.topic != "derivative") continue;
+    absl::StrAppend(&text, compilation.sources().Resolve(remark.loc).line, ": ", remark.message,
+                    "\n");
+  }
+  return text;
+}
+
+auto Stores(int bytes) {
+  return HasSubstr(absl::StrCat("'bwd_diff(f)' stores ", bytes, " bytes for its loops"));
+}
+
+TEST(Storage, NothingForLoopsThatOnlySum) {
+  for (const std::string_view loop : {
+           "for (int i = 0; i < n; ++i) sum += sin(x * table[i]);",
+           "for (int i = 0; i < 100; ++i) if (table[i] > 0) sum -= exp(x * i);",
+           "for (int i = 0; i < n; ++i) { if (table[i] > x) break; sum += x * x * i; }",
+           "for (int i = 0; i < 2 * count; i += count / 8) if (sin(x * i) > 0) sum += x; else sum "
+           "-= x * x;",
+           "for (int i = 0; i < n; ++i) for (int j = i; j < n; ++j) sum += cos(x + i * j);",
+           "for (int i = 0; i < 50; ++i) { float s = 0; for (int j = 0; j < n; ++j) s += x * "
+           "table[j]; sum += s * s; }",
+           "for (uint i = 0, r = 1; i < n; ++i) { r = r * 69069 + 1; sum += sin(x * r); }",
+       }) {
+    EXPECT_THAT(Explain(absl::StrCat("[Differentiable] float f(float x, int n) { float sum = 0; ",
+                                     loop, " return sum * sum; }")),
+                Stores(0))
+        << loop;
+  }
+}
+
+TEST(Storage, NamesWhatARecurrenceCarries) {
+  EXPECT_THAT(Explain(R"([Differentiable] float f(float x, int n) {
+                float3 y = 1;
+                [MaxIters(10)] for (int i = 0; i < n; ++i)
+                  y = y * x + i;
+                return y.x + y.y; })"),
+              AllOf(Stores(120), HasSubstr("4: 'bwd_diff(f)' stores 120 bytes (10 x 12): the value "
+                                           "that the loop carries from here")));
+}
+
+TEST(Storage, GrowsWithTheRootOfALongLoop) {
+  EXPECT_THAT(Explain(R"([Differentiable] float f(float x, int n) {
+                float y = x;
+                for (int i = 0; i < 10000; ++i) y = sin(y);
+                return y; })"),
+              Stores(2 * 100 * 4));
+}
+
+TEST(Storage, OneValueForEachNeuronOfALayer) {
+  EXPECT_THAT(Explain(R"(
+      struct Row : IDifferentiable { float v[32]; [Differentiable] float at(int i) { return v[i]; } }
+      [Differentiable] float f(float x, int n) {
+        Row a, b;
+        for (int i = 0; i < 32; ++i) a.v[i] = x * i;
+        for (int j = 0; j < 32; ++j) {
+          float sum = 0;
+          for (int i = 0; i < 32; ++i) sum += table[32 * j + i] * a.at(i);
+          b.v[j] = max(sum, 0);
+        }
+        return b.at(n); })"),
+              Stores(32 * 4));
+}
+
+TEST(Storage, FollowsThePreferences) {
+  const auto with = [](std::string_view attribute, std::string_view value) {
+    return Explain(
+        absl::StrCat(attribute, "[Differentiable] float g(float x) { return ", value, R"(; }
+      [Differentiable] float f(float x, int n) {
+        float cells[20];
+        for (int i = 0; i < 20; ++i) { let y = g(x + i); cells[i] = y * y; }
+        return cells[n]; })"));
+  };
+  EXPECT_THAT(with("", "exp(x)"), Stores(80));
+  EXPECT_THAT(with("[PreferRecompute]", "exp(x)"), Stores(0));
+  EXPECT_THAT(with("", "x * 3"), Stores(0));
+  EXPECT_THAT(with("[PreferCheckpoint]", "x * 3"), Stores(80));
+}
+
+TEST(Overrun, FailsTheLaunchIfTheLoopCannotRunAgain) {
+  const KernelCase test =
+      ParseKernelCases("k.slang", Program(R"([Differentiable] float f(float x, int n) {
+      float sum = 0;
+      [MaxIters(2)] for (int i = 0; i < n; ++i) sum += x * o[1]++;
+      return sum; })"))
+          .value()[0];
+  EXPECT_THAT(std::string(tests::Run(test, "interpreter").status().message()),
+              AllOf(HasSubstr("k.slang:3"), HasSubstr("ran more than its [MaxIters(2)]")));
+}
+
+TEST(Warnings, NameWhatSlangDropsQuietly) {
+  const auto with = [](std::string_view declarations, std::string_view body) {
+    return Explain(
+        absl::StrCat(declarations, "\n[Differentiable] float f(float x, int n) { ", body, " }"));
+  };
+  EXPECT_THAT(with("struct S { float v; }", "S s = {x}; return s.v;"),
+              HasSubstr("k.slang:2:46: warning: a derivative is lost in a struct"));
+  EXPECT_THAT(with("void put(float v) { o[1] = v; }", "put(x); return o[1];"),
+              HasSubstr("warning: a derivative is lost in whatever 'put' writes"));
+  EXPECT_THAT(with("void put(float v) { o[1] = v; }", "no_diff put(x); return x;"),
+              Not(HasSubstr("warning")));
+}
+
+}  // namespace
+}  // namespace argot::tests
