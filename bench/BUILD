@@ -86,6 +86,28 @@ cc_binary(
     ],
 )
 
+cc_binary(
+    name = "mlp_backward",
+    srcs = ["mlp_backward.cc"],
+    data = ["//backends/cpu"],
+    env = {"ARGOT_PLUGIN_PATH": "/proc/self/cwd/backends/cpu"},
+    deps = [
+        ":method",
+        ":mlp_backward_kernel",
+        "//backends/api:host",
+        "//compiler",
+        "//runtime",
+        "//support:status_macros",
+        "@abseil//:str_format",
+    ],
+)
+
+cc_embed(
+    name = "mlp_backward_kernel",
+    files = {"MlpBackwardKernel": "mlp_backward.slang"},
+    namespace = "argot::bench",
+)
+
 cc_embed(
     name = "mandelbrot_kernel",
     files = {"MandelbrotKernel": "mandelbrot.slang"},
