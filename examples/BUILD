@@ -28,6 +28,17 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "picture",
+    srcs = ["picture.cc"],
+    hdrs = ["picture.h"],
+    deps = [
+        "@abseil//:statusor",
+        "@abseil//:strings",
+        "@libpng",
+    ],
+)
+
 example(
     name = "hello",
     kernel = "hello.slang",
@@ -45,7 +56,16 @@ example(
 example(
     name = "mandelbrot",
     kernel = "mandelbrot.slang",
-    deps = ["@libpng"],
+    deps = [":picture"],
+)
+
+example(
+    name = "fit_picture",
+    kernel = "fit_picture.slang",
+    deps = [
+        ":picture",
+        "@abseil//:str_format",
+    ],
 )
 
 example(

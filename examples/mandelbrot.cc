@@ -1,17 +1,14 @@
 // Draws the Mandelbrot set, and writes it to mandelbrot.png.
 
-#include <png.h>
-
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "examples/example.h"
+#include "examples/picture.h"
 #include "support/status_macros.h"
 
 namespace argot::examples {
@@ -33,7 +30,7 @@ uint32_t StepsToEscape(uint32_t column, uint32_t row) {
   return count;
 }
 
-absl::Status WritePicture(const std::string& path, const std::vector<uint32_t>& steps) {
+std::vector<uint8_t> Colours(const std::vector<uint32_t>& steps) {
   std::vector<uint8_t> pixels;
   for (const uint32_t count : steps) {
     const double heat = count == kMaxSteps ? 0 : std::sqrt(static_cast<double>(count) / kMaxSteps);
@@ -41,20 +38,7 @@ absl::Status WritePicture(const std::string& path, const std::vector<uint32_t>& 
       pixels.push_back(static_cast<uint8_t>(255 * std::fmin(channel, 1)));
     }
   }
-  png_image image{
-      .version = PNG_IMAGE_VERSION, .width = kWidth, .height = kHeight, .format = PNG_FORMAT_RGB};
-  if (png_image_write_to_file(&image, path.c_str(), 0, pixels.data(), 0, nullptr) != 0) {
-    return absl::OkStatus();
-  }
-  return absl::UnavailableError(absl::StrCat("cannot write ", path, ": ", image.message));
-}
-
-// Bazel runs programs and tests in a folder of its own, and says where their files should go.
-std::filesystem::path OutputFolder() {
-  for (const char* variable : {"BUILD_WORKING_DIRECTORY", "TEST_UNDECLARED_OUTPUTS_DIR"}) {
-    if (const char* folder = std::getenv(variable)) return folder;
-  }
-  return {};
+  return pixels;
 }
 
 absl::StatusOr<std::string> Run(Runner& kernel) {
@@ -74,8 +58,8 @@ absl::StatusOr<std::string> Run(Runner& kernel) {
   const std::string summary = absl::StrCat(same, " of ", steps.size(), " pixels match C++");
   if (same < steps.size() * 995 / 1000) return absl::DataLossError("only " + summary);
 
-  const std::string path = OutputFolder() / "mandelbrot.png";
-  ARGOT_RETURN_IF_ERROR(WritePicture(path, steps));
+  ARGOT_ASSIGN_OR_RETURN(const std::string path,
+                         WritePicture("mandelbrot.png", kWidth, Colours(steps)));
   return absl::StrCat(summary, "; wrote ", path);
 }
 
