@@ -5,7 +5,15 @@ import math
 from argot import _c, _native
 from argot._device import HOST, Device
 from argot._errors import ArgumentError
-from argot._layout import Element, Field, Reflected, describe_array, ends_with, fields_of
+from argot._layout import (
+    Element,
+    Field,
+    Reflected,
+    describe_array,
+    ends_with,
+    fields_of,
+    members_of,
+)
 from argot._native import Kind
 from argot._operands import NUMBERS, Operand
 from argot._source import Kernel
@@ -105,9 +113,11 @@ class Binder:
             self.bind(f"{name}.{key}" if isinstance(key, str) else f"{name}[{key}]", part)
 
     def _bind_struct(self, name: str, of: Reflected, operand: Operand) -> None:
-        names = [field["name"] for field in of["fields"]]
+        paths = {member: path for member, (path, _, _) in members_of(of).items()}
+        names = list(paths)
         if operand.kind is Kind.DICT:
-            self._bind_parts(name, operand)
+            for key, part in operand.parts.items():
+                self.bind(f"{name}.{paths.get(key, key)}", part)
             if missing := [field for field in names if field not in operand.parts]:
                 raise ArgumentError(f"'{operand.name}' needs a value for: {', '.join(missing)}")
         elif names == ["value"] and not of["name"]:  # ConstantBuffer<float4>

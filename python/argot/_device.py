@@ -46,8 +46,8 @@ class Device:
         self.place = place
         settings = [("openmp", openmp_library)] if openmp_library else []
         self.context = _native.Context(place.target, place.number, settings)
-        self.is_host = bool(self.context.flags & _c.DEVICE_HOST_MEMORY)
         self.takes_addresses = bool(self.context.flags & _c.DEVICE_FLAT_MEMORY)
+        self.is_host = self.takes_addresses and bool(self.context.flags & _c.DEVICE_HOST_MEMORY)
         self.has_streams = place.target in ("ptx", "amdgpu")
         target, architecture, code_format, own = self.context.choice
         # Whose threads run the code is no part of it.

@@ -7,7 +7,7 @@ import numpy as np
 
 from argot import _c, _native
 from argot._device import Device, Place, open_device
-from argot._errors import ArgumentError
+from argot._errors import ArgumentError, Error
 from argot._inference import generic_arguments, infer
 from argot._launch import find_parameters, parse_size, plan_launch, uniforms_of
 from argot._leaves import FlatCall
@@ -89,6 +89,9 @@ class Function:
     def __repr__(self) -> str:
         return f"<argot.Function {'; '.join(map(str, self._overloads))}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Function, (self._source, self._name, self._generics)
+
     def _type(self, value: Any) -> Type:
         if isinstance(value, str):
             return self._source.type_named(value)
@@ -105,11 +108,20 @@ class Function:
             f"'{self._name}' has no [numthreads], so it can't be launched; call it to map it"
         )
 
+    def _entry_name(self) -> str:
+        """The compiler knows an entry point by its own name alone."""
+        own = self._name.rpartition(".")[2]
+        for name, overloads in self._source.declarations.functions.items():
+            is_rival = name != self._name and name.rpartition(".")[2] == own
+            if is_rival and any(signature.is_entry_point for signature in overloads):
+                raise Error(f"the entry points '{self._name}' and '{name}' need different names")
+        return own
+
     def _typical_entry(self) -> Entry:
         signature = next((s for s in self._overloads if s.is_entry_point), self._overloads[0])
         written = generic_arguments(signature, self._generics)
         if signature.is_entry_point:
-            return Entry(self._source, self._name.rpartition(".")[2], written)
+            return Entry(self._source, self._entry_name(), written)
         return dense_entry(self._source, FlatCall(signature.substitute(self._generics), written))
 
     def _plan_launch(
@@ -127,7 +139,7 @@ class Function:
         written = generic_arguments(signature, infer(signature, self._generics, arguments.named))
         target = self._source.options.target
         device = device or arguments.choose_device(target)
-        entry = Entry(self._source, self._name.rpartition(".")[2], written, not counts_groups)
+        entry = Entry(self._source, self._entry_name(), written, not counts_groups)
         kernel, staging = entry.load(device), Staging()
         self._latest = entry, device
         operands = {name: (operand, variables[name]) for name, operand in arguments.named.items()}

@@ -35,7 +35,8 @@ def find_parameters(
     function: str, declared: Mapping[str, Variable], operands: Mapping[str, Operand]
 ) -> dict[str, Variable | None]:
     """For each name, what it stands for; None if that is only a part, as `sky.sampler` is."""
-    roots = {name.partition(".")[0] for name in declared}
+    # A resource in a namespace has a dotted name, and a loose uniform only its own.
+    roots = {name.split(".")[end] for name in declared for end in (0, -1)}
     for name in operands:
         if re.split(r"[.\[]", name)[0] not in roots:
             listed = f"it has: {', '.join(declared)}" if declared else "it has none"

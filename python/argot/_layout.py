@@ -29,15 +29,25 @@ class Field(NamedTuple):
         return whole
 
 
+def members_of(struct: Reflected) -> dict[str, tuple[str, int, Reflected]]:
+    """By name, each field's path, offset and type. Those of a base come first."""
+    members = {}
+    for field in struct["fields"]:
+        if field["name"] == "_0" and struct["name"] and field["type"]["kind"] == "struct":
+            for name, (path, offset, of) in members_of(field["type"]).items():
+                members[name] = f"_0.{path}", field["offset"] + offset, of
+        else:
+            members[field["name"]] = field["name"], field["offset"], field["type"]
+    return members
+
+
 def fields_of(of: Reflected) -> list[Field]:
     match of["kind"]:
         case "struct":
             return [
-                inner._replace(
-                    names=(field["name"], *inner.names), offset=field["offset"] + inner.offset
-                )
-                for field in of["fields"]
-                for inner in fields_of(field["type"])
+                inner._replace(names=(name, *inner.names), offset=offset + inner.offset)
+                for name, (_, offset, member) in members_of(of).items()
+                for inner in fields_of(member)
             ]
         case "array":
             return [

@@ -1,7 +1,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from argot import _c
 from argot._device import Place
@@ -42,6 +42,9 @@ class Module:
 
     def __repr__(self) -> str:
         return f"<argot.Module {os.fsdecode(self._source.name)}: {', '.join(self._functions)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Module, (self._source,)
 
     def _lacks(self, name: str) -> str:
         listed = ", ".join(self._functions) or "none"

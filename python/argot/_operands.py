@@ -5,6 +5,7 @@ layouts and devices. So it must not depend on a number's value or on more of an 
 last four bits, and it must not keep an Operand, which would keep the caller's array.
 """
 
+import array
 import itertools
 import struct
 import sys
@@ -185,7 +186,7 @@ def _classify(of: type) -> Kind:
         (Kind.TEXT, (str,)),
         (Kind.DICT, (dict,)),
         (Kind.LIST, (list, tuple)),
-        (Kind.BUFFER, (np.ndarray, np.void, bytes, bytearray, memoryview)),
+        (Kind.BUFFER, (np.ndarray, np.void, bytes, bytearray, memoryview, array.array)),
         (Kind.MEMORY, (Array,)),
         (Kind.IMAGE, (_native.Image,)),
     )
@@ -193,16 +194,16 @@ def _classify(of: type) -> Kind:
     return next((kind for kind, types in bases if issubclass(of, types)), other)
 
 
-def _export_dlpack(array: Any) -> object:
-    device, number = array.__dlpack_device__()
+def _export_dlpack(value: Any) -> object:
+    device, number = value.__dlpack_device__()
     options = {}
     if (target := _TARGETS.get(device, "cpu")) != "cpu":
         # The array's library makes that stream wait for its own work. It calls CUDA's default 1.
         options["stream"] = current_stream(Place(target, number)) or int(target == "ptx")
     try:
-        return array.__dlpack__(max_version=(1, 0), **options)
+        return value.__dlpack__(max_version=(1, 0), **options)
     except TypeError:  # It predates DLPack 1.
-        return array.__dlpack__(**options)
+        return value.__dlpack__(**options)
 
 
 def _pack_half(number: float) -> int:

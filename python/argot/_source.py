@@ -69,6 +69,9 @@ class Source:
         self._declarations: Declarations | None = None
         self._extensions: dict[str, Source] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Source, (self.name, self.text, self.options)
+
     def extend(self, text: str) -> "Source":
         """This source and then `text`, which sees all that it declares, even what is private."""
         if text not in self._extensions:

@@ -79,6 +79,19 @@ void resample(uint2 p : SV_DispatchThreadID, Texture2D<float> picture, SamplerSt
 [numthreads(2, 1, 1)]
 void talk(uint i : SV_DispatchThreadID, uniform uint most) { printf("%u;", i); assert(i <= most); }
 """
+NESTED = """
+struct Base { float x; }
+struct Derived : Base { float y; }
+namespace a {
+    uniform float extra;
+    [numthreads(1, 1, 1)] void add(RWStructuredBuffer<Derived> items, uniform Derived step) {
+        items[0].x += step.x + extra;
+        items[0].y += step.y;
+    }
+    [numthreads(1, 1, 1)] void twin() {}
+}
+namespace b { [numthreads(1, 1, 1)] void twin() {} }
+"""
 PARTICLE = [("position", "f4", 3), ("mass", "f8"), ("tags", "i4", 2)]
 LIGHTS = [{"color": (1, 0, 0), "range": 2}, {"color": np.array([0, 1.0, 0]), "range": 3.0}]
 
@@ -150,6 +163,13 @@ class LaunchTest(ArgotTest):
             scene = {"lights": lights, "weights": np.float32([10, 100]), "is_on": True}
             self.k.shade.launch(1, scene=scene, color=color)
             self.assertEqual(color.tolist(), [20, 300, 0])
+
+    def test_a_base_struct_and_namespaces(self):
+        k = argot.compile(NESTED, target=self.target)
+        items = np.array([(1, 2)], [("x", "f4"), ("y", "f4")])
+        k["a.add"].launch(1, items=items, step={"x": 10, "y": 20}, extra=100)
+        self.assertEqual(items.tolist(), [(111, 22)])
+        self.assertRaisesRegex(argot.Error, "need different names", k["b.twin"].launch, 1)
 
     def test_each_kind_of_number_and_a_cbuffer(self):
         for settings in ({"gain": 1.5, "bias": -4}, {"Settings": {"gain": 1.5, "bias": -4}}):

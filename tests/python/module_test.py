@@ -1,3 +1,4 @@
+import copy
 import gc
 import html
 import os
@@ -107,6 +108,16 @@ class SourceTest(ArgotTest):
         self.assertIn("argot_map_f", str(report))
         frame = re.fullmatch(r'<iframe [^<>]* srcdoc="([^"<>]*)"></iframe>', report._repr_html_())
         self.assertEqual(html.unescape(frame[1]), report.html())
+
+    def test_a_copy_or_a_pickle_compiles_again(self):
+        k = argot.compile(AFFINE, fp_mode="precise")
+        wide = k.affine.specialize(T=np.int64)
+        self.assertEqual(wide(2**40, 1), 2**41)
+        self.assertEqual(pickle.loads(pickle.dumps(wide))(2**40, 1), 2**41)
+        self.assertEqual(copy.deepcopy(k).affine(1, 2), 3)
+
+    def test_the_interpreter_is_a_target(self):
+        self.assertClose(argot.compile(AFFINE, target="interpreter").affine([1.0, 2], 2), [3, 6])
 
     def test_nothing_outlives_its_use(self):
         k, x = argot.compile(AFFINE), floats(4, 4)
