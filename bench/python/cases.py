@@ -4,8 +4,10 @@ It sets up and checks its work, and prints how long its first call took. Then, f
 input, it prints the seconds that each of its parts takes.
 """
 
+import contextlib
 import functools
 import json
+import os
 import statistics
 import sys
 import time
@@ -134,8 +136,19 @@ def _time(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
+def _keep_workers_apart() -> None:
+    """After a stop, a busy machine may leave a worker spinning on the main thread's processor."""
+    own, *others = sorted(os.sched_getaffinity(0))
+    for thread in map(int, os.listdir("/proc/self/task")):
+        with contextlib.suppress(ProcessLookupError):
+            os.sched_setaffinity(thread, others if others and thread != os.getpid() else [own])
+
+
 def main() -> None:
     first, parts = globals()[sys.argv[1]](*sys.argv[2:])
+    for work in parts.values():
+        work()  # It starts its threads.
+    _keep_workers_apart()
     print(first, flush=True)
     for line in sys.stdin:
         wanted = json.loads(line) or parts

@@ -150,7 +150,7 @@ def alternation(rounds: int) -> None:
     for floats in (1 << 18, 1 << 22):
         for pools, name in (("one", "PyTorch's"), ("two", "Its own, for contrast")):
             words = ("alternating", str(floats), pools)
-            # Each part has a process, so that it is timed with no other pool awake.
+            # Each part has a process, in which the other pool is asleep.
             with start(*words) as theirs, start(*words) as ours, start(*words) as both:
                 cases = {"torch": theirs, "argot": ours, "both": both}
                 for _ in range(rounds):
