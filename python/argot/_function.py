@@ -162,7 +162,8 @@ class Function:
             raise ArgumentError(
                 f"'{self._name}' is an entry point; use its launch or launch_groups"
             )
-        arguments = Arguments(positional, named)
+        names = (p.name for p in overloads[0].parameters if p.direction != "out")
+        arguments = Arguments(positional, named, names)
         match = best_match(overloads, self._generics, arguments, self._source.declarations)
         if match.staging:
             return match.staging.around(functools.partial(self._map, is_tracked))

@@ -9,7 +9,7 @@ import array
 import itertools
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -74,6 +74,11 @@ class Operand:
 
     def _inspect(self) -> None:
         facts = _native.inspect(self.value)
+        if facts is None and self.kind is Kind.TENSOR:
+            raise ArgumentError(
+                f"'{self.name}' needs a tensor with plain memory, and got one that is sparse,"
+                " quantized, on the meta device or inside a torch.func transform"
+            )
         if facts is None:
             self.dtype_name = str(getattr(self.value, "dtype", "unreadable"))
             self.shape = getattr(self.value, "shape", ())
@@ -143,8 +148,11 @@ class Operand:
 
 
 class Arguments:
-    def __init__(self, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
-        self.names: dict[int | str, str] = {}  # What errors call the positional ones.
+    def __init__(
+        self, positional: tuple[Any, ...], named: dict[str, Any], names: Iterable[str] = ()
+    ) -> None:
+        # What errors call the positional ones.
+        self.names: dict[int | str, str] = dict(enumerate(names))
         self.positional = [Operand(value, (i,), self.names) for i, value in enumerate(positional)]
         self.named = {name: Operand(value, (name,), self.names) for name, value in named.items()}
         roots = itertools.chain(self.positional, self.named.values())

@@ -149,7 +149,12 @@ bool Operands::Read(nb::handle array, Kind kind, Layout& layout) {
   if (kind == Kind::kDlpack) {
     ReadDlpack(hooks().export_dlpack(array), layout);
   } else if (kind == Kind::kTensor) {
-    ReadDlpack(hooks().to_dlpack(array), layout);
+    try {
+      ReadDlpack(hooks().to_dlpack(array), layout);
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) throw;
+      return false;  // It is sparse, say. The planner names it.
+    }
     layout.facts.needs_gradient = nb::getattr(array, names().requires_grad).is(Py_True) &&
                                   hooks().is_grad_enabled().is(Py_True);
     layout.facts.may_have_tangent =

@@ -59,7 +59,7 @@ class Operands {
   Operands(const Operands&) = delete;
   Operands& operator=(const Operands&) = delete;
 
-  // The facts about one array that go into a key, or None if its dtype can't be exchanged.
+  // The facts about one array that go into a key, or None if it can't be exchanged.
   static nb::object Inspect(nb::handle array);
 
   // Adds to the key which arrays share memory, and whether those start together.

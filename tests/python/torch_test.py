@@ -54,6 +54,8 @@ class TensorTest(ArgotTest):
         with torch.no_grad():
             self.k.bump.launch(3, y=tracked)
             self.assertEqual(self.k.blend(tracked, 1).tolist(), [21] * 3)
+        self.refuses("'b' needs a tensor with plain", self.k.blend, 1, torch.ones(3).to_sparse())
+        self.refuses("torch.func", torch.func.vmap(self.k.is_positive), torch.ones(3))
         self.refuses("got an array of bfloat16", self.k.blend, torch.ones(3).bfloat16(), 1)
         self.refuses("an array that is broadcast", self.k.bump.launch, 3, y=torch.ones(1).expand(3))
 
