@@ -89,8 +89,8 @@ absl::Status Run(const Flags& flags) {
   const std::vector<std::string> filter = absl::StrSplit(flags.cases, ',');
   std::vector<cpu::Case> cases;
   std::ranges::copy_if(cpu::Cases(), std::back_inserter(cases), [&](const cpu::Case& which) {
-    return std::ranges::any_of(filter,
-                               [&](auto part) { return absl::StrContains(which.name, part); });
+    return std::ranges::any_of(
+        filter, [&](const auto& part) { return absl::StrContains(which.name, part); });
   });
   if (cases.empty())
     throw tools::UsageError(absl::StrCat("no case has '", flags.cases, "' in its name"));

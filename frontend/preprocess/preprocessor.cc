@@ -204,9 +204,9 @@ class Preprocessor : public Macros::Input {
     std::optional<FileFinder::File> found = finder_.Find({&spelling, 1}, line[0].loc, is_angled);
     if (!found || once_.contains(found->identity)) return;
     const bool is_repeat = !included_.insert(found->identity).second;
-    if (is_repeat &&
-        (++repeats_ > kMaxRepeats || (repeated_bytes_ += found->text.size()) > kMaxRepeatedBytes ||
-         repeated_tokens_ > kMaxRepeatedTokens)) {
+    if (is_repeat) repeated_bytes_ += found->text.size();
+    if (is_repeat && (++repeats_ > kMaxRepeats || repeated_bytes_ > kMaxRepeatedBytes ||
+                      repeated_tokens_ > kMaxRepeatedTokens)) {
       return GiveUp(line[0].loc, absl::StrCat("files are included again more than ", kMaxRepeats,
                                               " times, or for more than 64 MiB or ",
                                               kMaxRepeatedTokens, " tokens; use '#pragma once'"));

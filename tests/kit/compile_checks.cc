@@ -47,8 +47,8 @@ std::string TableIsSound() {
   Require(table.required_version != 0, "required_version is 0");
   Require(table.version.size != 0 && table.description.size != 0,
           "the version or the description is empty");
-  Require(TableFor(ARGOT_BACKEND_VERSION) == TableFor(ARGOT_BACKEND_VERSION),
-          "argot_backend gives another table each time");
+  const auto* const first = TableFor(ARGOT_BACKEND_VERSION);
+  Require(first == TableFor(ARGOT_BACKEND_VERSION), "argot_backend gives another table each time");
   Require(Subject().driver() == nullptr || Subject().driver()->reserved == 0,
           "the driver's `reserved` is not 0");
   for (const ArgotOption* option : std::span(table.options, table.option_count)) {
@@ -142,8 +142,8 @@ std::string HandlesOnlyWhatItKnows() {
         Require(!handles(unknown, type), "it says that it handles ", unknown,
                 ", which is no opcode");
       }
-      Require(handles(opcode, type) == handles(opcode, type), "its answer for opcode ", opcode,
-              " changes");
+      const auto answer = handles(opcode, type);
+      Require(answer == handles(opcode, type), "its answer for opcode ", opcode, " changes");
     }
     Require(!handles(opcode, kFar + ARGOT_IR_TYPE_U32),
             "it says that it handles a type that there is not");

@@ -22,7 +22,7 @@ void main(uint t : SV_GroupIndex) { result[t] = int2(t, -int(WaveGetLaneIndex())
 """
 
 # Each file's launches, in order. A buffer is `zeros:N`, or N random numbers of a kind, and keeps
-# its contents from one launch to the next. Sizes fill whole groups unless the kernel tests for that.
+# its contents between launches. Sizes fill whole groups unless the kernel tests for that.
 CORRECT = {
     "examples/hello.slang": ("squares=zeros:16", ["hello 2"]),
     "examples/saxpy.slang": ("a=2 x=floats:128 y=floats:128", ["saxpy 2"]),

@@ -59,7 +59,7 @@ std::string PlaceOf(const NpyHeader& header, size_t index) {
     position[axis] = item % header.shape[axis];
     item /= header.shape[axis];
   }
-  const std::string item = absl::StrCat("[", absl::StrJoin(position, ", "), "]");
+  std::string item = absl::StrCat("[", absl::StrJoin(position, ", "), "]");
   if (scalars.size() == 1) return item;
   return absl::StrCat("byte ", scalars[index % scalars.size()].offset, " of ", item);
 }
