@@ -26,6 +26,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Linker/Linker.h"
 #include "support/check.h"
 
@@ -145,7 +146,7 @@ void ZeroUnwrittenLanes(llvm::Function& function) {
       auto* vector = llvm::dyn_cast<llvm::Constant>(operand);
       if (vector == nullptr || !vector->containsUndefElement()) continue;
       llvm::Constant* zero = llvm::Constant::getNullValue(vector->getType()->getScalarType());
-      operand.set(llvm::isa<llvm::UndefValue>(vector)
+      operand.set(llvm::PatternMatch::match(vector, llvm::PatternMatch::m_Undef())
                       ? llvm::Constant::getNullValue(vector->getType())
                       : llvm::Constant::replaceUndefsWith(vector, zero));
     }

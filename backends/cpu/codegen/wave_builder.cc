@@ -103,15 +103,18 @@ Value* WaveBuilder::All(Value* mask) {
   return CreateICmpEQ(Bits(mask), llvm::Constant::getAllOnesValue(getIntNTy(lanes_)));
 }
 
+// These count the last lane in their direction as on. LLVM may hoist them above the test that the
+// mask is not empty, and it extracts a lane by indexing the stack.
 Value* WaveBuilder::InLowestLane(const Lanes& value, Value* mask) {
   if (value.shape.is_uniform()) return value.first;
-  Value* lane = CreateBinaryIntrinsic(llvm::Intrinsic::cttz, Bits(mask), getTrue());
+  Value* bits = CreateOr(Bits(mask), uint64_t{1} << (lanes_ - 1));
+  Value* lane = CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, getTrue());
   return CreateExtractElement(Vector(value), lane);
 }
 
 Value* WaveBuilder::InHighestLane(const Lanes& value, Value* mask) {
   if (value.shape.is_uniform()) return value.first;
-  Value* above = CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, Bits(mask), getTrue());
+  Value* above = CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, CreateOr(Bits(mask), 1), getTrue());
   return CreateExtractElement(Vector(value), CreateSub(getIntN(lanes_, lanes_ - 1), above));
 }
 

@@ -1,0 +1,42 @@
+// Random programs that a target once got wrong, reduced.
+
+//! case scatter_with_no_lane_in_range_in_a_loop
+//! dispatch 3
+//! bind hashes=zeros:111
+//! bind scattered=zeros:222
+//! bind records=zeros:111
+RWStructuredBuffer<uint> hashes, scattered;
+RWStructuredBuffer<uint4> records;
+
+[numthreads(37, 1, 1)]
+void main(uint t : SV_GroupIndex, uint group : SV_GroupID)
+{
+    uint id = group * 37 + t, trip = 0;
+    uint16_t first = uint16_t(records[id].x);
+    do
+    {
+        scattered[2 * id + 1000] = 1;
+        hashes[id] = hashes[id] * 31 + 1;
+    } while (++trip < group % 10 % 5);
+    hashes[id] = hashes[id] * 31 + first;
+    hashes[id] = hashes[id] * 31 + id;
+}
+
+//! case lanes_of_an_array_that_are_never_written
+//! dispatch 3
+//! bind input=random:3:0:1000
+//! bind hashes=zeros:24
+//! bind totals=zeros:4
+//! bind records=zeros:24
+StructuredBuffer<uint> input;
+RWStructuredBuffer<uint> hashes, totals, records;
+
+[numthreads(8, 1, 1)]
+void main(uint t : SV_GroupIndex, uint group : SV_GroupID)
+{
+    uint id = group * 8 + t;
+    uint pair[2] = { 1, id };
+    InterlockedAdd(totals[WaveActiveSum(1u) % 4], 1);
+    records[id] = pair[input[group] % 2];
+    hashes[id] = ((hashes[id] * 31 + pair[0]) * 31 + pair[1]) * 31 + id;
+}
