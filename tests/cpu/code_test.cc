@@ -88,6 +88,25 @@ TEST(Code, LeavesNoLaneOfAnIndexUndefined) {
   EXPECT_THAT(program->artifact.bytes, AllOf(HasSubstr("masked.gather"), Not(HasSubstr(" undef"))));
 }
 
+TEST(Code, PrefetchesThroughIndicesThatALoopWalks) {
+  const auto prefetches = [](std::string_view position) {
+    const tests::KernelCase test = {.path = "k.slang",
+                                    .source = absl::StrCat(R"(
+      StructuredBuffer<uint> indices;
+      RWStructuredBuffer<float> x;
+      [numthreads(16, 1, 1)]
+      void main(uint lane : SV_GroupIndex, uint row : SV_GroupID) {
+        float sum = 0;
+        for (uint e = indices[row]; e < indices[row + 1]; ++e) sum += x[indices[)",
+                                                           position, R"(] * 16 + lane];
+        x[row * 16 + lane] = sum;
+      })")};
+    return tests::Compile(test, {"cpu", "x86-64-v3", "assembly"})->artifact.bytes;
+  };
+  EXPECT_THAT(prefetches("e"), HasSubstr("prefetcht0"));
+  EXPECT_THAT(prefetches("e * e"), Not(HasSubstr("prefetcht0")));
+}
+
 TEST(Code, GathersOnlyWhatIsScattered) {
   for (const char* index : {kSameIndex, "%k = sub 100, %i", "%k = mul %i, 2", "%k = min %i, 90",
                             "%k: u64 = convert %i", "%k = group_id.x"}) {

@@ -246,9 +246,12 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
     case Op::kExtractAt:
       return ExtractAt(id, mask);
     case Op::kLoad: {
-      Loaded loaded = EmitLoad(b_, GetPointer(in[0]), leaves.Of(inst.type), mask);
+      const Pointer pointer = GetPointer(in[0]);
+      Loaded loaded = EmitLoad(b_, pointer, leaves.Of(inst.type), mask);
       if (loaded.access == Access::kScattered) kernel_.NoteScattered(inst);
       prefetcher_.AfterLoad(loaded, BufferOf(function_, in[0]), loop_);
+      if (loop_ != LoopKind::kNone && !kernel_.has_regions())
+        look_ahead_.AfterLoad(id, pointer, leaves.Of(inst.type), loaded);
       return std::move(loaded.parts);
     }
     case Op::kStore: {

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "backends/cpu/codegen/address.h"
 #include "backends/cpu/codegen/kernel.h"
+#include "backends/cpu/codegen/look_ahead.h"
 #include "backends/cpu/codegen/memory.h"
 #include "backends/cpu/codegen/prefetch.h"
 #include "backends/cpu/codegen/wave_builder.h"
@@ -61,6 +62,7 @@ class ValueEmitter {
   const Variant& variant_;
   WaveBuilder& b_;
   Prefetcher prefetcher_{kernel_, function_, b_};
+  LookAhead look_ahead_{module_, function_, b_};
   IdVector<ir::InstId, Parts> values_;
   IdVector<ir::InstId, bool> is_used_;
   LoopKind loop_ = LoopKind::kNone;

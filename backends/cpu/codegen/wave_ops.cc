@@ -44,6 +44,21 @@ Value* CountOnes(WaveBuilder& b, Value* mask, llvm::Type* type) {
   return b.CreateZExtOrTrunc(b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b.Bits(mask)), type);
 }
 
+// LLVM would store the vector again for each lane that a loop takes. This stores it where it is
+// made.
+Value* InLane(WaveBuilder& b, Value* vector, Value* lane) {
+  auto* made = llvm::dyn_cast<llvm::Instruction>(vector);
+  if (made == nullptr || made->getParent() == b.GetInsertBlock() ||
+      llvm::isa<llvm::Constant>(lane) || vector->getType()->isIntOrIntVectorTy(1)) {
+    return b.CreateExtractElement(vector, lane);
+  }
+  llvm::Type* scalar = vector->getType()->getScalarType();
+  Value* memory = b.Allocate(vector->getType());
+  llvm::IRBuilder<>(made->getParent(), *made->getInsertionPointAfterDef())
+      .CreateAlignedStore(vector, memory, llvm::Align());
+  return b.CreateAlignedLoad(scalar, b.CreateGEP(scalar, memory, lane), llvm::Align());
+}
+
 }  // namespace
 
 Parts EmitBallot(WaveBuilder& b, const Lanes& condition, Value* mask) {
@@ -57,7 +72,7 @@ Lanes EmitShuffle(WaveBuilder& b, const Lanes& value, const Lanes& lane) {
   if (value.shape.is_uniform()) return value;
   Value* source = b.Vector(value);
   if (lane.shape.is_uniform()) {
-    return Lanes::Uniform(b.CreateExtractElement(source, b.CreateAnd(lane.first, b.lanes() - 1)));
+    return Lanes::Uniform(InLane(b, source, b.CreateAnd(lane.first, b.lanes() - 1)));
   }
   // Where the lanes turn out to be constants, LLVM makes one shuffle of this.
   Value* lanes = b.CreateAnd(b.Vector(lane), b.lanes() - 1);
