@@ -2,20 +2,17 @@
 
 import argparse
 import contextlib
-import importlib.metadata
-import json
 import os
-import re
-import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
+import method
 import numpy as np
 from cases import SOURCE
+from method import ratio, row, spread, table
 
 START_UP = f"""
 import time, numpy
@@ -29,63 +26,22 @@ print(imported - start, time.perf_counter() - imported)
 
 
 class Case:
-    """A process of cases.py. It is stopped between its turns, since idle workers spin."""
+    """A process of cases.py."""
 
-    def __init__(self, process: subprocess.Popen[str]) -> None:
+    def __init__(self, process: method.Process) -> None:
         self._process = process
-        self.first_call: float = self._answer()
+        self.first_call: float = process.answer()
         self.times: dict[str, list[float]] = {}
 
     def take_turn(self, parts: Sequence[str] = ()) -> None:
-        self._process.send_signal(signal.SIGCONT)
-        print(json.dumps(parts), file=self._process.stdin, flush=True)
-        for name, seconds in self._answer().items():
+        for name, seconds in self._process.ask(parts).items():
             self.times.setdefault(name, []).append(seconds)
-
-    def _answer(self) -> Any:
-        assert self._process.stdout is not None
-        line = self._process.stdout.readline()
-        if not line:
-            sys.exit(f"error: {self._process.args!r} failed")
-        self._process.send_signal(signal.SIGSTOP)
-        return json.loads(line)
 
 
 @contextlib.contextmanager
 def start(*words: str) -> Iterator[Case]:
-    with tempfile.TemporaryDirectory() as scratch:
-        # Both compilers start cold.
-        caches = {"ARGOT_CACHE_SIZE": "0", "TORCHINDUCTOR_CACHE_DIR": scratch, "TMPDIR": scratch}
-        command = [sys.executable, str(Path(__file__).with_name("cases.py")), *words]
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, env=os.environ | caches, text=True, **pipes) as process:
-            try:
-                yield Case(process)
-            finally:
-                process.send_signal(signal.SIGCONT)
-
-
-def spread(seconds: Sequence[float], unit: float) -> str:
-    least, median, high = np.quantile(seconds, [0, 0.5, 0.99]) / unit
-    return f"{median:.3g} ({least:.3g} to {high:.3g})"
-
-
-def ratio(above: Any, below: Any) -> str:
-    """The median over the rounds, with a 95% bootstrap interval."""
-    ratios = np.divide(above, below)
-    medians = np.median(np.random.default_rng(0).choice(ratios, (2000, len(ratios))), axis=1)
-    low, high = np.quantile(medians, [0.025, 0.975])
-    return f"{np.median(ratios):.2f}× ({low:.2f} to {high:.2f})"
-
-
-def table(*headings: str) -> None:
-    print()
-    row(*headings)
-    print("|---" * len(headings) + "|")
-
-
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+    with method.start(Path(__file__).with_name("cases.py"), words, {}) as process:
+        yield Case(process)
 
 
 def calls(rounds: int) -> None:
@@ -167,13 +123,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", choices=sections, help="by default, all")
     parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
-    processor = re.findall("model name.*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    versions = ", ".join(
-        f"{name} {importlib.metadata.version(name)}" for name in ("numpy", "torch")
-    )
-    print(f"{processor}, {len(os.sched_getaffinity(0))} threads, load {os.getloadavg()[0]:.1f}")
-    print(f"Python {sys.version.split()[0]}, {versions}")
-    print("Times are the median of the rounds (least to 99th percentile).")
+    method.banner("numpy", "torch")
     for name in options.sections or sections:
         sections[name](options.rounds)
 
