@@ -57,6 +57,7 @@ cc_library(
         "//backends/api:sdk",
         "//compiler/report:observer",
         "//frontend",
+        "//graph/module",
         "//ir",
         "//ir/portable",
         "//ir/text",

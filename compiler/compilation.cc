@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/code_generator.h"
+#include "graph/module/files.h"
 #include "ir/portable/encode.h"
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
@@ -31,6 +32,13 @@ passes::PipelineContext WithOptions(passes::PipelineContext context, const Optio
     };
   }
   return context;
+}
+
+Options WithStandardModules(Options options) {
+  for (const auto& [name, text] : graph::ModuleFiles()) {
+    options.frontend.given_files.push_back({std::string(name), std::string(text)});
+  }
+  return options;
 }
 
 }  // namespace
@@ -74,7 +82,7 @@ struct Compilation::Job {
 
 Compilation::Compilation(backend::Loader& loader, Options options, PhaseTimer& timer)
     : loader_(loader),
-      options_(std::move(options)),
+      options_(WithStandardModules(std::move(options))),
       timer_(timer),
       frontend_(options_.frontend, sources_, diagnostics_, timer),
       remarks_((options_.report & ARGOT_WANT_REMARKS) != 0) {}
