@@ -26,6 +26,7 @@ ABIS = {
         ],
         linkshared = True,
         deps = [
+            "//graph",
             "//runtime/api",
             "@nanobind//:" + abi,
         ],

@@ -5,6 +5,9 @@ k.blur.launch((width, height), src=a, dst=b)
 y = k.gelu(x)
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from argot import _native
 from argot._array import Array, to_device
 from argot._errors import ArgumentError, CompileError, CompileWarning, Error
@@ -29,3 +32,14 @@ __all__ = [
 
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+
+# `argot.graph` needs no import of its own, and costs nothing until it is used.
+if TYPE_CHECKING:
+    from argot import graph as graph
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "graph":
+            raise AttributeError(f"module 'argot' has no attribute '{name}'")
+        return importlib.import_module("argot.graph")

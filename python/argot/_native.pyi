@@ -138,3 +138,35 @@ def call(
     compare_addresses: bool,
     /,
 ) -> Any: ...
+
+# graph/orders.h and graph/schedule.h.
+def group_by_key(keys: NDArray[Any], offsets: NDArray[Any], order: NDArray[Any], /) -> None: ...
+def order_as_tree(coordinates: NDArray[Any], leaf_size: int, order: NDArray[Any], /) -> None: ...
+
+class Lanes(enum.Enum):
+    Rows = 0
+    Edges = 1
+    Features = 2
+
+class Schedule:
+    lanes: Lanes
+    wave_size: int
+    group_size: int
+    most_waves: int
+    rows_per_group: int
+    longest: int
+    piece: int
+    explanation: str
+    def __init__(
+        self,
+        offsets: NDArray[Any],
+        hit_rate: float,
+        features: int,
+        gathered: int,
+        streamed: int,
+        shared: int,
+        results: int,
+        sums_per_wave: bool,
+        target: str,
+        lanes: Lanes | None,
+    ) -> None: ...

@@ -16,6 +16,7 @@
 #include <tuple>
 
 #include "argot/argot.hpp"
+#include "python/native/graph.h"
 #include "python/native/hooks.h"
 #include "python/native/operands.h"
 #include "python/native/plan.h"
@@ -226,4 +227,5 @@ NB_MODULE(_native, m) {  // NOLINT(performance-unnecessary-value-param)
   python::DefineContext(m);
   python::DefineMemory(m);
   python::DefineCalls(m);
+  python::DefineGraph(m);
 }

@@ -1,0 +1,30 @@
+"""Aggregation over a graph's edges, as one fused kernel with no array for the edges' messages.
+
+g = argot.graph.csr(indptr, indices)
+du = argot.graph.aggregate(g, k.diffuse, src={"uj": u}, dst={"ui": u}, edge={"w": w})
+"""
+
+from argot.graph._aggregate import Plan, aggregate, iterate, prepare
+from argot.graph._graph import Graph
+from argot.graph._request import Reducer, softmax
+from argot.graph._spatial import knn, radius
+from argot.graph._stored import csr, edge_list, matrix_market, sparse
+
+__all__ = [
+    "Graph",
+    "Plan",
+    "Reducer",
+    "aggregate",
+    "csr",
+    "edge_list",
+    "iterate",
+    "knn",
+    "matrix_market",
+    "prepare",
+    "radius",
+    "softmax",
+    "sparse",
+]
+
+for _name in __all__:
+    globals()[_name].__module__ = __name__

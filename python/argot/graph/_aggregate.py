@@ -1,0 +1,223 @@
+"""The calls. Each is planned once for a graph and its arrays' layouts."""
+
+import numbers
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+
+from argot._errors import ArgumentError
+from argot._function import Function
+from argot._native import call
+from argot._operands import Arguments, Path
+from argot._report import Report
+from argot._staging import Call
+from argot.graph._forward import Aggregation
+from argot.graph._graph import Displacements, Graph
+from argot.graph._iteration import Iteration
+from argot.graph._request import LanesName, Reduce, Request
+from argot.graph._stored import parse_count
+from argot.graph._structure import Stored, Structure
+from argot.graph._traversal import Traversal
+
+_Named: TypeAlias = dict[str, Any]
+_Message: TypeAlias = Function | Sequence[Function]
+
+
+class Arrays(TypedDict, total=False):
+    src: Mapping[str, Any]
+    dst: Mapping[str, Any]
+    edge: Mapping[str, Any]
+    params: Mapping[str, Any]
+
+
+class Options(Arrays, total=False):
+    reduce: Reduce | Sequence[Reduce]
+    node: Function | None
+    lanes: LanesName | None
+
+
+def _request(graph: Graph, message: _Message, options: Options) -> Request:
+    if not isinstance(graph, Graph):
+        raise ArgumentError(f"'graph' needs an argot.graph.Graph, and got a {type(graph).__name__}")
+    _check_names(options, Options)
+    return Request.of(
+        message, options.get("reduce", "sum"), options.get("node"), options.get("lanes")
+    )
+
+
+def _check_names(given: Mapping[str, Any], known: Any) -> None:
+    if unknown := given.keys() - known.__optional_keys__:
+        listed = ", ".join(known.__annotations__)
+        raise ArgumentError(f"there is no option '{unknown.pop()}'; there are: {listed}")
+
+
+def _named(arrays: Mapping[str, Any]) -> _Named:
+    named: _Named = {}
+    for group in Arrays.__annotations__:
+        value = arrays.get(group)
+        named[group] = (
+            {} if value is None else value if type(value) is dict else _as_dict(group, value)
+        )
+    named["displacements"] = {
+        name: {"positions": value.positions} | ({"box": value.box} if value.box else {})
+        for name, value in named["edge"].items()
+        if type(value) is Displacements
+    }
+    if named["displacements"]:
+        named["edge"] = {n: v for n, v in named["edge"].items() if n not in named["displacements"]}
+    return named
+
+
+def _as_dict(group: str, value: Any) -> _Named:
+    if not isinstance(value, Mapping):
+        kind = type(value).__name__
+        raise ArgumentError(f"'{group}' needs a dict, by the names of parameters, and got a {kind}")
+    return dict(value)
+
+
+class _Untracked:
+    def __init__(self, aggregation: Aggregation, arguments: Arguments) -> None:
+        self._aggregation, (text, _) = aggregation, aggregation.forward()
+        self._results = [output.name for output in text.outputs]
+        relation = aggregation.structure.forward
+        self.traversal = Traversal(aggregation.source, text, relation, arguments, aggregation.lanes)
+
+    def __call__(self, named: _Named) -> Any:
+        outputs = self.traversal.run(self._aggregation.bind(named))
+        return self._aggregation.assemble([outputs[name] for name in self._results])
+
+
+class _ThenNode:
+    """Under autograd the node function is an aggregation of its own, with one edge in each row."""
+
+    def __init__(self, aggregation: Aggregation, request: Request, named: _Named) -> None:
+        assert aggregation.node is not None and request.node is not None
+        rows = aggregation.structure.destinations
+        loops = np.arange(rows + 1, dtype=np.uint32)
+        self._loops = Graph(Stored(loops, loops[:-1], rows))
+        self._node = Request(request.node, "sum", None, None, is_partial=True)
+        parameters = aggregation.node.signature.parameters[: len(aggregation.reductions)]
+        self._names = [parameter.name for parameter in parameters]
+        messages = tuple(message for message, _ in request.siblings())
+        self._first = _plan(
+            aggregation.structure,
+            request._replace(message=messages, node=None, is_partial=True),
+            named,
+        )
+        self.traversal: Traversal = self._first.traversal
+
+    def __call__(self, named: _Named) -> Any:
+        results = dict(zip(self._names, self._first(named), strict=True))
+        params = {name: value for name, value in named["params"].items() if name not in results}
+        return _run(
+            self._loops, self._node, _named({"dst": named["dst"] | results, "params": params})
+        )
+
+
+def _plan(structure: Structure, request: Request, named: _Named) -> Any:
+    arguments = Arguments((), named)
+    aggregation = Aggregation(structure, request, arguments)
+    tracked = [leaf for leaf in arguments.leaves if leaf.needs_gradient]
+    # Autograd itself refuses a tangent, where passing it by would drop it.
+    if not tracked and not any(leaf.may_have_tangent for leaf in arguments.leaves):
+        return _Untracked(aggregation, arguments)
+    if aggregation.node is not None:
+        return _ThenNode(aggregation, request, named)
+    from argot.graph._autograd import Tracked
+
+    return Tracked(aggregation, arguments, tracked)
+
+
+def _planned(graph: Graph, make: Callable[..., Any], head: Hashable, named: _Named) -> Any:
+    """What `make` gave for the first call with that head and with arrays like these."""
+
+    def planner(head: Hashable, _: tuple[Any, ...], named: _Named) -> Call:
+        plan = make(graph._structure, head, named)
+        return lambda _, __: plan
+
+    return call(graph._plans, planner, head, (), named, False)
+
+
+def _run(graph: Graph, request: Request, named: _Named) -> Any:
+    return _planned(graph, _plan, request, named)(named)
+
+
+def aggregate(graph: Graph, message: _Message, **options: Unpack[Options]) -> Any:
+    """Applies `message` to each edge, and reduces the results for each destination.
+
+    A list of messages shares one traversal, and gives a tuple.
+
+    src, dst, edge: Arrays with a row for each source, destination or edge, by parameters' names.
+    params: What all edges share, likewise.
+    reduce: "sum", "mean", "min", "max", "product", softmax(score) or a Reducer; or a list of them.
+    node: A function of each destination's results, and then of what is in `dst` and `params`.
+    lanes: Overrides the schedule, with "rows", "edges" or "features".
+    """
+    return _run(graph, _request(graph, message, options), _named(options))
+
+
+class Plan:
+    """An aggregation that is scheduled and compiled. `prepare` makes one."""
+
+    def __init__(self, graph: Graph, request: Request, named: _Named) -> None:
+        self._graph, self._request, self._named = graph, request, named
+        self._traversal: Traversal = _planned(graph, _plan, request, named).traversal
+        self._traversal.compile()
+
+    def __call__(self, **arrays: Unpack[Arrays]) -> Any:
+        """Runs it on the arrays that `prepare` was given, but for those that are named here."""
+        named = self._named
+        if arrays:
+            _check_names(arrays, Arrays)
+            named = {group: named[group] | given for group, given in _named(arrays).items()}
+        return _run(self._graph, self._request, named)
+
+    def explain(self) -> str:
+        """Which schedule was chosen, and why."""
+        return self._traversal.schedule.explanation
+
+    def report(self) -> Report:
+        """What the target made of its main kernel."""
+        return self._traversal.launches[0].kernel.report()
+
+
+def prepare(graph: Graph, message: _Message, **options: Unpack[Options]) -> Plan:
+    """Does all that `aggregate` would but run."""
+    return Plan(graph, _request(graph, message, options), _named(options))
+
+
+def _plan_steps(structure: Structure, head: tuple[Request, Path, bool], named: _Named) -> Iteration:
+    request, state, watches = head
+    arguments = Arguments((), named)
+    return Iteration(Aggregation(structure, request, arguments), arguments, state, watches)
+
+
+def iterate(
+    graph: Graph,
+    message: _Message,
+    state: Any,
+    *,
+    steps: int,
+    tolerance: float | None = None,
+    **options: Unpack[Options],
+) -> tuple[Any, int]:
+    """Aggregates up to `steps` times, and gives the last result and the number of steps taken.
+
+    Wherever the array `state` is in `src` or `dst`, each step puts the result of the one before.
+    It stops early at a step that changes no value by more than `tolerance`.
+    """
+    request, named = _request(graph, message, options), _named(options)
+    steps = parse_count("steps", steps, least=1)
+    if tolerance is not None and not (
+        isinstance(tolerance, numbers.Real) and float(tolerance) >= 0
+    ):
+        raise ArgumentError(
+            f"'tolerance' needs a number that is not negative, and got {tolerance!r}"
+        )
+    places = [(g, name) for g in ("src", "dst") for name, v in named[g].items() if v is state]
+    if not places:
+        raise ArgumentError("'state' needs to be one of the arrays in 'src' or 'dst'")
+    head = (request, places[0], tolerance is not None)
+    iteration: Iteration = _planned(graph, _plan_steps, head, named)
+    return iteration.run(named, steps, tolerance)
