@@ -65,6 +65,11 @@ alias(
 )
 
 alias(
+    name = "graph",
+    actual = "//bench/graph",
+)
+
+alias(
     name = "gpu",
     actual = "//bench/gpu:run",
 )

@@ -1,0 +1,93 @@
+"""One role's process. Each line of input names a case to set up, or asks for a round of timings."""
+
+import ctypes
+import json
+import re
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import fused_cases
+import numpy as np
+import sparse_cases
+import spatial_cases
+import torch
+from case import FLOOR, Contenders
+
+CASES = sparse_cases.CASES + fused_cases.CASES + spatial_cases.CASES
+_SAMPLE_SECONDS = 0.01
+# A contender that is slower than this keeps its first time for every round.
+_SLOW_SECONDS = 0.5
+
+
+def flatten(result: Any) -> Any:
+    parts = result if isinstance(result, tuple | list) else [result]
+    return np.concatenate([np.asarray(part, np.float64).reshape(-1) for part in parts])
+
+
+def _kilobytes(field: str) -> int:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def _timed(run: Callable[[], Any], repeats: int = 1) -> float:
+    start = time.perf_counter()
+    for _ in range(repeats):
+        run()
+    return (time.perf_counter() - start) / repeats
+
+
+class Worker:
+    def __init__(self, role: str) -> None:
+        self._role = role
+        self._contenders: Contenders = {}
+        self._seconds: dict[str, float] = {}
+
+    def set_up(self, index: int, path: str) -> dict[str, Any]:
+        """Checks each contender's result, and gives the memory that one call of it takes."""
+        self._contenders = {}
+        with np.load(path) as file:
+            data = {name: torch.tensor(file[name]) for name in file}
+        expected, case = data.pop("expected").numpy(), CASES[index]
+        start = time.perf_counter()
+        self._contenders = getattr(case, self._role)(data)
+        preparation, facts = time.perf_counter() - start, {}
+        for name, run in self._contenders.items():
+            if self._role == "ours":
+                preparation += _timed(run)  # What is compiled on first use.
+            ctypes.CDLL(None).malloc_trim(0)
+            Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+            before, start = _kilobytes("VmRSS"), time.perf_counter()
+            result = run()
+            self._seconds[name] = time.perf_counter() - start
+            facts[name] = {"megabytes": (_kilobytes("VmHWM") - before) / 1024}
+            if name != FLOOR:
+                error = np.linalg.norm(flatten(result) - expected) / np.linalg.norm(expected)
+                if not error <= case.tolerance:
+                    sys.exit(f"error: {name} is wrong on {case.group}, {case.name}, by {error:.2g}")
+        for fact in facts.values():
+            fact["preparation"] = preparation / len(facts)
+        return facts
+
+    def take_turn(self) -> dict[str, float]:
+        for name, run in self._contenders.items():
+            seconds = self._seconds[name]
+            if seconds < _SAMPLE_SECONDS * 5:
+                run()  # The other processes have emptied the caches.
+            if seconds < _SLOW_SECONDS:
+                self._seconds[name] = _timed(run, max(1, int(_SAMPLE_SECONDS / seconds)))
+        return {name: self._seconds[name] for name in self._contenders}
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", "Sparse")
+    worker = Worker(sys.argv[1])
+    for line in sys.stdin:
+        words = json.loads(line)
+        print(json.dumps(worker.set_up(*words) if words else worker.take_turn()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
