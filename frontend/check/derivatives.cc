@@ -44,16 +44,18 @@ Node* Checker::CheckDerivative(Expr& expr) {
     const auto is_pack = [&](Decl* parameter) { return TypeOf(*parameter)->is_pack(); };
     TypeOf(primal);
     if (ThrownBy(primal) != nullptr || primal.info->returns_place ||
-        std::ranges::any_of(primal.info->parameters, is_pack)) {
-      return Postpone(expr.loc, absl::StrCat("'", KeywordOf(mode),
-                                             "' of a function that throws, returns a 'Ref' or "
-                                             "takes a pack"));
-    }
+        std::ranges::any_of(primal.info->parameters, is_pack))
+      continue;
     found.decl = &DerivativeOf(primal, mode, /*takes_this=*/false);
     derivatives.push_back(found);
     if (!IsInstanceMember(primal) || !function->operands.empty()) continue;
     found.decl = &DerivativeOf(primal, mode, /*takes_this=*/true);
     derivatives.push_back(found);
+  }
+  if (derivatives.empty()) {
+    return Postpone(expr.loc,
+                    absl::StrCat("'", KeywordOf(mode),
+                                 "' of a function that throws, returns a 'Ref' or takes a pack"));
   }
   Node* overloads = NewNode(NodeKind::kOverloads, expr.loc, Void(), function->operands);
   overloads->found = arena_.New<std::span<const Found>>(arena_.Copy(derivatives));

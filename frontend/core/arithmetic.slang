@@ -49,7 +49,7 @@ typealias __Number = __BuiltinArithmeticType;
 typealias __Real = __BuiltinFloatingPointType;
 typealias __Integer = __BuiltinIntegerType;
 
-[__elementwise] T clamp<T : __Number>(T x, T low, T high) { return min(max(x, low), high); }
+[__elementwise, PrimalSubstitute(__smooth_clamp)] T clamp<T : __Number>(T x, T low, T high) { return min(max(x, low), high); }
 [__elementwise] T mad<T : __Number>(T a, T b, T c) { return a * b + c; }
 [__elementwise] int sign<T : __Number>(T x) { return int(x > T(0)) - int(x < T(0)); }
 [__elementwise] T min3<T : __Number>(T a, T b, T c) { return min(min(a, b), c); }

@@ -72,6 +72,13 @@ void updateDiff<T : IDifferentiable>(inout DifferentialPair<T> pair, T.Different
 [__elementwise] T __d_acosh<T : __Real>(T x, T y, T d) { return d / sqrt((x - T(1)) * (x + T(1))); }
 [__elementwise] T __d_atanh<T : __Real>(T x, T y, T d) { return d / ((T(1) - x) * (T(1) + x)); }
 
+// At a bound, all of the derivative is that of x.
+[__elementwise] T __smooth_clamp<T : __Number>(T x, T low, T high)
+{
+    let raised = select(x >= low, x, low);
+    return select(raised <= high, raised, high);
+}
+
 // These stand in for built-ins that work on a float's bits, which have no derivative.
 
 [__elementwise] T __smooth_copysign<T : __Real>(T x, T y)

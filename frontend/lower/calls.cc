@@ -43,7 +43,7 @@ Place FunctionLowering::Call(const Node& node, bool is_no_diff) {
   const auto declared = InputsOf(callee);
   Places inputs = Inputs(node, declared);
   Locate(node);
-  if (checker_.has_derivatives() && !is_no_diff) DetachInputs(node, inputs);
+  if (checker_.has_derivatives() && !is_no_diff) DetachInputs(callee, inputs);
   is_no_diff_ = is_no_diff;
   const Args args = checker_.Substitute(node.term, args_, pack_index_);
   const bool throws = checker_.ThrownBy(callee) != nullptr;

@@ -16,11 +16,12 @@ ir::Value FunctionLowering::Lose(Value value, Loss loss) {
       "a derivative is lost, since this place cannot hold one; write 'detach' around the value if "
       "that is meant",
       "a derivative is lost in a struct that is not 'IDifferentiable'",
-      "a derivative is lost in an interface that is not 'IDifferentiable', or that the host sees",
+      "a derivative is lost, since the interface does not make this 'IDifferentiable'",
+      "a derivative is lost, since the host sees values of this interface",
       "a derivative is lost in an argument that the custom derivative does not take as a pair"};
   if (!checker_.has_derivatives()) return value;
   return program_.derivatives().Lose(b_, value, kProblems[static_cast<size_t>(loss)],
-                                     /*only_warns=*/loss != Loss::kPlace);
+                                     /*only_warns=*/loss != Loss::kPlace && loss != Loss::kExposed);
 }
 
 // Memory that is not local never holds a derivative, so needs no marker.
@@ -51,16 +52,17 @@ Place FunctionLowering::NoDiff(const Node& operand) {
   return WithoutDerivative(place);
 }
 
-void FunctionLowering::DetachInputs(const Node& call, Places& inputs) {
-  const auto declared = InputsOf(*call.decl);
+void FunctionLowering::DetachInputs(Decl& callee, Places& inputs) {
+  const auto declared = InputsOf(callee);
   for (size_t i = 0; i < declared.size(); ++i) {
     Place& input = inputs[i];
     if (input.kind != Place::Kind::kValue) continue;
-    const Type seen_as = TypeOf(*call.operands[i]);
     if (IsNoDiff(*declared[i])) {
       input.value = Detach(input.value);
-    } else if (i == 0 && call.has_object && seen_as->is_dynamic() &&
-               !call.decl->info->unit->is_core && !checker_.IsDifferentiable(seen_as)) {
+    } else if (IsInInterface(callee) && !callee.info->unit->is_core &&
+               callee.info->derivative == nullptr &&
+               checker_.PairingOf(callee, *declared[i]) == Pairing::kNone) {
+      // It is the requirement that says what has a derivative, whatever meets it.
       input.value = Lose(input.value, Loss::kInterface);
     }
   }

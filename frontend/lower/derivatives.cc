@@ -25,7 +25,7 @@ struct Ports {
 
   Decl* primal;
   Args args;
-  uint32_t lanes = 1;
+  Shape lifted = {};  // Of the arguments of an elementwise function.
   std::vector<Port> inputs = {};
   Port result = {};
   std::vector<ir::TypeId> parameters = {};
@@ -57,10 +57,11 @@ Ports FunctionLowering::PortsOf(const DerivativeInfo& derivative, std::span<cons
   Ports ports{&primal, args_};
   if (primal.info->is_elementwise && !args_->args.empty()) {
     const Shape shape = checker_.ShapeOf(args_->args[0]).value_or(Shape{});
-    if (shape.scalar == nullptr || shape.rows != nullptr || args_->args.size() > 1)
-      throw Refusal{Here(), "a derivative of '" + primal.name->text + "' takes scalars or vectors"};
+    if (shape.scalar == nullptr || args_->args.size() > 1)
+      throw Refusal{
+          Here(), "a derivative of '" + primal.name->text + "' takes scalars, vectors or matrices"};
     ports.args = checker_.terms().List({&shape.scalar, 1});
-    if (shape.columns != nullptr) ports.lanes = shape.columns->value;
+    ports.lifted = shape;
   }
   const auto port = [&](Decl& decl, Pairing pairing) -> Ports::Port {
     const Type type = Concrete(checker_.TypeOf(decl));
@@ -115,8 +116,13 @@ ir::FunctionId FunctionLowering::ByValue(const Ports& ports) {
           inputs.push_back(inner.Argument(value, port.type, port.is_out));
         }
         const Type result = ports.result.type;
-        ir::Values outputs = {inner.Load(
-            inner.Invoke(*ports.primal, ports.args, inputs, result, ports.lanes), result)};
+        const Shape lifted = ports.lifted;
+        const Place outcome =
+            lifted.rows != nullptr
+                ? inner.InvokeByRow(*ports.primal, ports.args, inputs, result, lifted)
+                : inner.Invoke(*ports.primal, ports.args, inputs, result,
+                               lifted.columns != nullptr ? lifted.columns->value : 1);
+        ir::Values outputs = {inner.Load(outcome, result)};
         for (size_t i = 0; i < inputs.size(); ++i) {
           if (ports.inputs[i].is_out) outputs.push_back(inner.Load(inputs[i]));
         }

@@ -13,7 +13,10 @@ ir::Value FunctionLowering::Pack(Value value, Type member, Type dynamic) {
   if (field == layout->words_field) {
     const ir::TypeId words = module_.types.PartType(type, field);
     value = b_.Construct(
-        words, ToWords(b_, Lose(value, Loss::kInterface), module_.types.PartCount(words)));
+        words,
+        ToWords(b_,
+                Lose(value, types_.IsDifferentiated(dynamic) ? Loss::kExposed : Loss::kInterface),
+                module_.types.PartCount(words)));
   }
   const Value tag = module_.U32(layout->conformers.tags.at(member));
   return b_.Insert(b_.Insert(module_.Zero(type), layout->tag_field, tag), field, value);
@@ -26,6 +29,19 @@ ir::Value FunctionLowering::DynamicObject(const Place& tag, const Place& data, T
         .value;
   if (module_.types[Ir(data.type)].holds_resource)
     return Refuse(dynamic, "a resource has no bits to reinterpret").value;
+  if (types_.IsDifferentiated(dynamic) && !discoveries_.conformers[dynamic].members.empty()) {
+    // Bits would hold no derivative, so the value is made as its own type.
+    const Value tagged =
+        b_.Insert(Zero(dynamic), types_.UnionOf(dynamic, Here()).tag_field, Load(tag));
+    return Dispatch(tagged, dynamic, dynamic, [&](Type member) {
+      types_.Expose(member);
+      const ir::Type& type = module_.types[Ir(member)];
+      if (type.holds_resource)
+        return Refuse(dynamic, "a resource has no bits to reinterpret").value;
+      return Pack(FromWords(b_, Ir(member), ToWords(b_, Load(data), (type.size + 3) / 4)), member,
+                  dynamic);
+    });
+  }
   types_.Expose(dynamic);
   const Union& layout = types_.UnionOf(dynamic, Here());
   const ir::TypeId words = module_.types.PartType(Ir(dynamic), layout.words_field);

@@ -233,13 +233,13 @@ class FunctionLowering {
   Value FromTangent(Value tangent, Value primal, Type type);
 
   // derivative_markers.cc
-  enum class Loss : uint8_t { kPlace, kStruct, kInterface, kArgument };
+  enum class Loss : uint8_t { kPlace, kStruct, kInterface, kExposed, kArgument };
   Value Detach(Value value);
   Value Lose(Value value, Loss loss);
   Place WithoutDerivative(Place place);
   bool LacksDerivative(Type structure, uint32_t slot);
   Place NoDiff(const Node& operand);
-  void DetachInputs(const Node& call, Places& inputs);
+  void DetachInputs(Decl& callee, Places& inputs);
   void MarkLoopBound(const Node& loop);
 
   Program& program_;

@@ -14,10 +14,13 @@ constexpr uint32_t kMaxListedElements = 16;
 }  // namespace
 
 bool FunctionLowering::IsOwnTangent(Type type) {
-  if (!ir::HoldsFloats(module_.types, Ir(type)))
-    return !type->is_dynamic() && !checker_.IsDifferentiable(type);
+  if (type->is_dynamic() && types_.UnionOf(type, Here()).conformers.is_exposed) {
+    throw Refusal{Here(),
+                  absl::Substitute("'$0' cannot have a derivative, since the host sees its values",
+                                   checker_.Describe(type))};
+  }
   if (checker_.ShapeOf(type)) return true;
-  if (type->Is(Builtin::kArray)) return IsOwnTangent(type->args[0]);
+  if (type->Is(Builtin::kArray)) return type->args[1]->value == 0 || IsOwnTangent(type->args[0]);
   if (type->is_dynamic() || type->Is(Builtin::kOptional) || checker_.DifferentialOf(type) != type)
     return false;
   const std::vector<Type>& parts = types_.PartsOf(type);

@@ -290,8 +290,7 @@ ir::TypeId TypeMap::MakeUnion(Type type, SourceLoc use) {
   Union& layout = *(unions_[type] = arena_.New<Union>());
   layout.conformers = discoveries_.conformers[type];
   const bool is_exposed = layout.conformers.is_exposed;
-  const bool is_differentiated =
-      checker_.has_derivatives() && !is_exposed && checker_.IsDifferentiable(type);
+  const bool is_differentiated = !is_exposed && IsDifferentiated(type);
   std::vector<ir::Field> fields = {{.name = "tag", .type = ir::kU32},
                                    {.name = "words", .type = {}}};
   if (is_exposed) {

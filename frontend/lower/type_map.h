@@ -58,6 +58,10 @@ class TypeMap {
   const Union& UnionOf(Type dynamic, SourceLoc use);
   // Null, and a new round, if `member` was not known to be one.
   const Union* Admit(Type dynamic, Type member, SourceLoc use);
+  // Whether its values may carry derivatives in this program.
+  bool IsDifferentiated(Type dynamic) {
+    return checker_.has_derivatives() && checker_.IsDifferentiable(dynamic);
+  }
   // Notes that the host sees the interface-typed values in `type`.
   void Expose(Type type);
 

@@ -81,6 +81,10 @@ void Parser::ParsePrefix(Prefix& prefix) {
       prefix.modifiers |= ModifierOf(Next().keyword()).value_or(0);
     } else if (Accept(Keyword::kGeneric)) {
       ParseGenericParameters(prefix);
+    } else if (Peek().text == "__func_extension") {
+      FailAt(Next().loc,
+             "'__func_extension' is not supported; use [ForwardDerivativeOf] or "
+             "[BackwardDerivativeOf]");
     } else if (Peek().text.starts_with("__") && Peek().Is(Keyword::kNone) &&
                Peek(1).Is(Tok::kLeftParen)) {
       // One of slangc's own, such as `__intrinsic_op(...)`. Its function is left with no body.

@@ -162,6 +162,34 @@ struct Strip : IShape { float length; [Differentiable] float area() { return 3 *
     }
 }
 
+//! case a_dynamic_object
+//! conformance Scale:IStep=3
+//! conformance Shift:IStep=4
+//! expect o=[20]
+interface IStep : IDifferentiable
+{
+    [Differentiable, mutating] void apply(float x);
+    [Differentiable] float get();
+}
+struct Scale : IStep { float v; [Differentiable, mutating] void apply(float x) { v *= x; } [Differentiable] float get() { return v; } }
+struct Shift : IStep { float v; [Differentiable, mutating] void apply(float x) { v += x; } [Differentiable] float get() { return v; } }
+[Differentiable] float f(float x)
+{
+    IStep step = createDynamicObject<IStep>(3 * one, 5.0);
+    step.apply(x * x);
+    return step.get();
+}
+[numthreads(1, 1, 1)] void main() { var x = diffPair(two); bwd_diff(f)(x, 1); o[0] = x.d; }
+
+//! case an_interface_that_the_host_sees
+//! conformance Strip:IShape
+//! error * 'IShape' cannot have a derivative, since the host sees its values
+interface IShape : IDifferentiable { [Differentiable] float area(); }
+struct Strip : IShape { float length; [Differentiable] float area() { return 3 * length; } }
+StructuredBuffer<IShape> shapes;
+[Differentiable] float f(IShape shape) { return shape.area(); }
+[numthreads(1, 1, 1)] void main() { var pair = diffPair(shapes[0]); bwd_diff(f)(pair, 1); }
+
 //! case higher_orders
 //! expect o=[48, 48, 48, 48]
 [Differentiable] float f(float x, int n)
@@ -220,7 +248,7 @@ void checkAll<each C : ICase>() { expand check<each C>(); }
 }
 
 //! case where_a_slope_is_not_defined
-//! expect o=[0, 0, 0.5, 0, 1, 0, 3]
+//! expect o=[0, 0, 0.5, 0, 1, 0, 3, 1, 0.25]
 [Differentiable] float root(float x) { return sqrt(max(x, 0)); }
 [numthreads(1, 1, 1)] void main()
 {
@@ -234,6 +262,8 @@ void checkAll<each C : ICase>() { expand check<each C>(); }
     o[4] = fwd_diff(pow)(diffPair(zero, 1), diffPair(1.0, 1.0)).d;
     o[5] = fwd_diff(pow)(diffPair(zero, 1), diffPair(two, 1)).d;
     o[6] = fwd_diff(exp)(diffPair(float2(zero), float2(2, 3))).d.y;
+    o[7] = fwd_diff(saturate)(diffPair(zero, 1)).d;
+    o[8] = fwd_diff(sqrt)(diffPair(float2x2(zero, 1, 4, 9), float2x2(1))).d._m10;
 }
 
 //! case lost_in_groupshared_memory

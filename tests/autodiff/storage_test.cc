@@ -135,6 +135,11 @@ TEST(Warnings, NameWhatSlangDropsQuietly) {
   };
   EXPECT_THAT(with("struct S { float v; }", "S s = {x}; return s.v;"),
               HasSubstr("k.slang:2:46: warning: a derivative is lost in a struct"));
+  EXPECT_THAT(
+      with("interface I { [Differentiable] float get(); }"
+           "struct S : I, IDifferentiable { float v; [Differentiable] float get() { return v; } }",
+           "I value = S(x); return value.get();"),
+      HasSubstr("warning: a derivative is lost, since the interface"));
   EXPECT_THAT(with("void put(float v) { o[1] = v; }", "put(x); return o[1];"),
               HasSubstr("warning: a derivative is lost in whatever 'put' writes"));
   EXPECT_THAT(with("void put(float v) { o[1] = v; }", "no_diff put(x); return x;"),
