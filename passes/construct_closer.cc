@@ -127,7 +127,12 @@ bool ConstructCloser::IsWorthSelecting(InstId branch, Jumps jumps, Types types) 
   for (const BlockId block : function_.blocks(branch)) {
     if (std::ranges::count(jumps, function_[block].terminator()) == 0) return false;
     for (const InstId id : function_[block].insts) {
-      cost += SpeculationCost(function_[id].op);
+      const ir::Inst& inst = function_[id];
+      if (speculation_ == Speculation::kNoProducts &&
+          (inst.op == Op::kMul || inst.op == Op::kFma) &&
+          ir::IsFloat(builder_.types().ScalarKind(inst.type)))
+        return false;
+      cost += SpeculationCost(inst.op);
       if (cost > kSelectBudget) return false;
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/builder.h"
+#include "passes/simplify.h"
 #include "passes/value_table.h"
 
 namespace argot::passes {
@@ -18,8 +19,11 @@ class ConstructCloser {
   using Jumps = std::span<const ir::InstId>;
   using Types = std::span<const ir::TypeId>;
 
-  ConstructCloser(ir::Builder& builder, ValueTable& values)
-      : builder_(builder), function_(builder.function()), values_(values) {}
+  ConstructCloser(ir::Builder& builder, ValueTable& values, Speculation speculation)
+      : builder_(builder),
+        function_(builder.function()),
+        values_(values),
+        speculation_(speculation) {}
 
   // For the construct that is last in the current block, and has no results yet. Gives the values
   // after it. A small `if` becomes selects. With no jumps, it terminates the block.
@@ -46,6 +50,7 @@ class ConstructCloser {
   ir::Builder& builder_;
   ir::Function& function_;
   ValueTable& values_;
+  const Speculation speculation_;
   IdVector<ir::InstId, uint32_t> exit_counts_;  // Of closed constructs.
 };
 

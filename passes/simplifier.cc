@@ -14,12 +14,13 @@ using ir::Op;
 using ir::Value;
 using ir::Values;
 
-Simplifier::Simplifier(const ir::Function& source, ir::Builder& builder, const Effects& effects)
+Simplifier::Simplifier(const ir::Function& source, ir::Builder& builder, const Effects& effects,
+                       Speculation speculation)
     : Rewriter(source, builder),
       effects_(effects),
       structure_(source),
       values_(builder, source.inst_count()),
-      closer_(builder, values_),
+      closer_(builder, values_, speculation),
       routes_(source.inst_count()) {}
 
 Value Simplifier::Rewrite(InstId old) {

@@ -18,7 +18,8 @@ namespace argot::passes {
 // whether there is another.
 class Simplifier : public ir::Rewriter {
  public:
-  Simplifier(const ir::Function& source, ir::Builder& builder, const Effects& effects);
+  Simplifier(const ir::Function& source, ir::Builder& builder, const Effects& effects,
+             Speculation speculation);
 
  protected:
   // Emits the loop `old` in some other form and gives true, or else leaves no trace.

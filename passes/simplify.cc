@@ -9,10 +9,11 @@
 
 namespace argot::passes {
 
-void Simplify(ir::Module& module, ir::Function& function, const Effects& effects) {
+void Simplify(ir::Module& module, ir::Function& function, const Effects& effects,
+              Speculation speculation) {
   // Dead code would make branches look too costly for selects.
   if (function.block_count() > 1) RemoveDeadCode(module, function, effects);
-  ir::RewriteInPlace<Simplifier>(module, function, effects);
+  ir::RewriteInPlace<Simplifier>(module, function, effects, speculation);
   RemoveDeadCode(module, function, effects);
   function.is_simplified = true;
 }

@@ -69,8 +69,8 @@ using Outcomes = std::map<InstId, Outcome>;
 class Unroller final : public Simplifier {
  public:
   Unroller(const ir::Function& source, ir::Builder& builder, const Effects& effects,
-           const Budgets& budgets, Outcomes& outcomes)
-      : Simplifier(source, builder, effects), budgets_(budgets), outcomes_(outcomes) {}
+           Speculation speculation, const Budgets& budgets, Outcomes& outcomes)
+      : Simplifier(source, builder, effects, speculation), budgets_(budgets), outcomes_(outcomes) {}
 
  private:
   bool ReplaceLoop(InstId old) override {
@@ -114,7 +114,7 @@ class Unroller final : public Simplifier {
 }  // namespace
 
 bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effects,
-                 uint32_t optimization, Remarks& remarks) {
+                 uint32_t optimization, Remarks& remarks, Speculation speculation) {
   if (!function.MayHave(Op::kLoop)) return false;
   const Budgets budgets(module, function, optimization);
   bool has_candidate = false;
@@ -125,7 +125,7 @@ bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effe
   Outcomes outcomes;
   ir::Function result = function.EmptyCopy();
   ir::Builder builder(module, result);
-  Unroller(function, builder, effects, budgets, outcomes).RewriteFunction();
+  Unroller(function, builder, effects, speculation, budgets, outcomes).RewriteFunction();
   bool changed = false;
   for (const auto& [id, outcome] : outcomes) {
     const ir::Inst& loop = function[id];

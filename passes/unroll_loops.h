@@ -5,6 +5,7 @@
 #include "ir/module.h"
 #include "passes/effects.h"
 #include "passes/remarks.h"
+#include "passes/simplify.h"
 #include "support/diagnostics.h"
 
 namespace argot::passes {
@@ -14,7 +15,8 @@ namespace argot::passes {
 // from 2. A built-in function's forced loop that can't be unrolled becomes a preferred one. Returns
 // whether any loop was unrolled.
 bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effects,
-                 uint32_t optimization, Remarks& remarks);
+                 uint32_t optimization, Remarks& remarks,
+                 Speculation speculation = Speculation::kAny);
 
 // Whether a forced loop is left, whose trip count may yet become constant in a caller.
 bool HasForcedLoop(const ir::Function& function);

@@ -13,8 +13,8 @@ ir::Value FunctionLowering::Detach(Value value) {
 
 ir::Value FunctionLowering::Lose(Value value, Loss loss) {
   constexpr std::string_view kProblems[] = {
-      "a derivative is lost, since this place cannot hold one; write 'detach' around the value if "
-      "that is meant",
+      ("a derivative is lost, since this place cannot hold one; write 'detach' around the value if "
+       "that is meant"),
       "a derivative is lost in a struct that is not 'IDifferentiable'",
       "a derivative is lost, since the interface does not make this 'IDifferentiable'",
       "a derivative is lost, since the host sees values of this interface",

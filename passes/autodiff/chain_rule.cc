@@ -31,6 +31,11 @@ class Expander final : public ir::Rewriter {
   Value result_;
 };
 
+bool HasBoundedSlope(Op op) {
+  return op == Op::kAbs || op == Op::kMin || op == Op::kMax || op == Op::kSin || op == Op::kCos ||
+         op == Op::kAtan || op == Op::kTanh;
+}
+
 }  // namespace
 
 bool HasSlope(Op op) {
@@ -61,7 +66,13 @@ Value TimesSlope(Context& context, ir::Builder& b, Op op, uint32_t operand,
   }
   ir::Values arguments(operands.begin(), operands.end());
   arguments.insert(arguments.end(), {result, derivative});
-  return Expander(b.module()[context.SlopeOf(op, operand, type)], b).Expand(arguments);
+  const Value term = Expander(b.module()[context.SlopeOf(op, operand, type)], b).Expand(arguments);
+  if (HasBoundedSlope(op) || (op == Op::kDiv && operands[1].is_constant())) return term;
+  // A value that doesn't matter must not spoil the others by having an infinite slope.
+  const Value zero = b.module().Zero(type);
+  const Value is_spoilt =
+      b.Binary(Op::kAnd, b.Binary(Op::kEq, derivative, zero), b.Binary(Op::kNe, term, term));
+  return b.Select(is_spoilt, zero, term);
 }
 
 }  // namespace argot::passes::autodiff

@@ -44,6 +44,7 @@ Plan::Plan(Context& context, const Primal& primal)
       positions_(primal.positions),
       nodes_(function_.inst_count()) {
   FindRepeatable();
+  FindUsed();
   FindWork();
   std::vector<std::pair<InstId, LoopFacts>> inner_first;
   for (const InstId id : std::views::reverse(positions_.all())) {
@@ -62,15 +63,33 @@ void Plan::FindRepeatable() {
                    ? context_.OutlineOf(function_[id].callee(), Mode::kReverse).behavior.writes
                    : context_.BehaviorOf(function_, id).writes;
   }
-  for (const InstId id : std::views::reverse(positions_.all())) {
+  for (const InstId id : positions_.all()) {
     const Behavior behavior = context_.BehaviorOf(function_, id);
-    Node& node = nodes_[id];
-    node.is_repeatable =
+    nodes_[id].is_repeatable =
         behavior.writes == 0 && (behavior.reads & written) == 0 && !behavior.is_convergent;
-    const Op op = function_[id].op;
-    if (!node.is_used && !ir::IsConstruct(op) && !ir::IsTerminator(op) &&
-        !positions_.variable(id) && !primal_.activity.IsActive(id))
-      continue;
+  }
+}
+
+// An `if` that only guards side effects, as those of `printf` do, makes no use of its condition.
+void Plan::FindUsed() {
+  const auto is_used = [&](InstId id) {
+    return nodes_[id].is_used || primal_.activity.IsActive(id);
+  };
+  uint32_t next_used = UINT32_MAX;  // The nearest position after the current one.
+  for (const InstId id : std::views::reverse(positions_.all())) {
+    const ir::Inst& inst = function_[id];
+    bool matters = is_used(id) || (inst.op == Op::kStore && positions_.variable(id));
+    if (ir::IsConstruct(inst.op)) {
+      matters = next_used < positions_.end(id);
+    } else if (inst.op == Op::kExit) {
+      matters = function_[inst.target()].op == Op::kLoop ||
+                next_used < positions_.end(inst.target()) ||
+                std::ranges::any_of(function_.results(inst.target()), is_used);
+    } else if (ir::IsTerminator(inst.op)) {
+      matters = true;
+    }
+    if (!matters) continue;
+    next_used = positions_.of(id);
     for (const Value operand : function_.operands(id)) {
       if (operand.is_inst()) nodes_[operand.inst()].is_used = true;
     }

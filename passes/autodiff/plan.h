@@ -73,6 +73,7 @@ class Plan {
   struct LoopFacts;
 
   void FindRepeatable();
+  void FindUsed();
   void FindWork();
   LoopFacts Survey(ir::InstId loop);
   void Choose(ir::InstId loop, const LoopFacts& facts);

@@ -289,12 +289,13 @@ ir::Function Prepare(Context& context, FunctionId root, Mode mode, FunctionId wr
 
   const Effects& effects = context.cautious_effects();
   PromoteVariables(module, function);
-  Simplify(module, function, effects);
+  Simplify(module, function, effects, Speculation::kNoProducts);
   Remarks unwanted;
   for (int round = 0; round <= kMaxUnrollRounds; ++round) {
-    if (PromoteVariables(module, function)) Simplify(module, function, effects);
+    if (PromoteVariables(module, function))
+      Simplify(module, function, effects, Speculation::kNoProducts);
     if (round == kMaxUnrollRounds ||
-        !UnrollLoops(module, function, effects, kUnrollLevel, unwanted))
+        !UnrollLoops(module, function, effects, kUnrollLevel, unwanted, Speculation::kNoProducts))
       break;
   }
   if (outline.has_partner) ir::RewriteInPlace<PartnerFinder>(module, function, context);

@@ -266,6 +266,20 @@ void checkAll<each C : ICase>() { expand check<each C>(); }
     o[8] = fwd_diff(sqrt)(diffPair(float2x2(zero, 1, 4, 9), float2x2(1))).d._m10;
 }
 
+//! case what_is_not_finite_and_not_used
+//! expect o=[4, 4, 0]
+[Differentiable] float guarded(float x, no_diff float huge) { float y = x * x; if (huge < 5) y = x * huge; return y; }
+[Differentiable] float unused(float x) { let r = 1 / (x - 2); return x > 3 ? r : x * x; }
+[Differentiable] float sigmoid(float x) { return 1 / (1 + exp(-x)); }
+[numthreads(1, 1, 1)] void main()
+{
+    var x = diffPair(two);
+    bwd_diff(guarded)(x, 1 / (two - 2), 1); o[0] = x.d;
+    bwd_diff(unused)(x, 1); o[1] = x.d;
+    x = diffPair(-100 * two);
+    bwd_diff(sigmoid)(x, 1); o[2] = x.d;
+}
+
 //! case lost_in_groupshared_memory
 //! error * a derivative is lost, since groupshared memory cannot hold one
 groupshared float cell;

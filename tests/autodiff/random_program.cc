@@ -187,7 +187,8 @@ class Generator {
     }
     if (kind < 38) {
       return Fill(OneOf({"effects[id] += 1;", "noise = noise * 1664525 + 1013904223;",
-                         "s.tag = $i;", "{ let old = s; s.x = a; a = old.at($i); }"}),
+                         "if (effects[id] % 2 == 0 && $c) effects[id] += 3;", "s.tag = $i;",
+                         "{ let old = s; s.x = a; a = old.at($i); }"}),
                   0);
     }
     if (kind < 43) {

@@ -51,17 +51,19 @@ auto Stores(int bytes) {
 }
 
 TEST(Storage, NothingForLoopsThatOnlySum) {
-  for (const std::string_view loop : {
-           "for (int i = 0; i < n; ++i) sum += sin(x * table[i]);",
-           "for (int i = 0; i < 100; ++i) if (table[i] > 0) sum -= exp(x * i);",
-           "for (int i = 0; i < n; ++i) { if (table[i] > x) break; sum += x * x * i; }",
-           "for (int i = 0; i < 2 * count; i += count / 8) if (sin(x * i) > 0) sum += x; else sum "
-           "-= x * x;",
-           "for (int i = 0; i < n; ++i) for (int j = i; j < n; ++j) sum += cos(x + i * j);",
-           "for (int i = 0; i < 50; ++i) { float s = 0; for (int j = 0; j < n; ++j) s += x * "
-           "table[j]; sum += s * s; }",
-           "for (uint i = 0, r = 1; i < n; ++i) { r = r * 69069 + 1; sum += sin(x * r); }",
-       }) {
+  for (
+      const std::string_view loop : {
+          "for (int i = 0; i < n; ++i) sum += sin(x * table[i]);",
+          R"(for (int i = 0; i < n; ++i) { assert(table[i] > x); printf("%d", i); sum += x * i; })",
+          "for (int i = 0; i < 100; ++i) if (table[i] > 0) sum -= exp(x * i);",
+          "for (int i = 0; i < n; ++i) { if (table[i] > x) break; sum += x * x * i; }",
+          "for (int i = 0; i < 2 * count; i += count / 8) if (sin(x * i) > 0) sum += x; else sum "
+          "-= x * x;",
+          "for (int i = 0; i < n; ++i) for (int j = i; j < n; ++j) sum += cos(x + i * j);",
+          "for (int i = 0; i < 50; ++i) { float s = 0; for (int j = 0; j < n; ++j) s += x * "
+          "table[j]; sum += s * s; }",
+          "for (uint i = 0, r = 1; i < n; ++i) { r = r * 69069 + 1; sum += sin(x * r); }",
+      }) {
     EXPECT_THAT(Explain(absl::StrCat("[Differentiable] float f(float x, int n) { float sum = 0; ",
                                      loop, " return sum * sum; }")),
                 Stores(0))
