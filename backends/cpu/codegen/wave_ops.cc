@@ -48,7 +48,7 @@ Value* CountOnes(WaveBuilder& b, Value* mask, llvm::Type* type) {
 // made.
 Value* InLane(WaveBuilder& b, Value* vector, Value* lane) {
   auto* made = llvm::dyn_cast<llvm::Instruction>(vector);
-  if (made == nullptr || made->getParent() == b.GetInsertBlock() ||
+  if (made == nullptr || made->getParent()->getTerminator() == nullptr ||
       llvm::isa<llvm::Constant>(lane) || vector->getType()->isIntOrIntVectorTy(1)) {
     return b.CreateExtractElement(vector, lane);
   }
