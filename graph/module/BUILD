@@ -5,7 +5,9 @@ cc_embed(
     name = "text",
     files = {
         "Aggregate": "graph/aggregate.slang",
+        "Attention": "graph/attention.slang",
         "Cells": "graph/cells.slang",
+        "Dense": "graph/dense.slang",
         "Gradients": "graph/gradients.slang",
         "Graph": "graph.slang",
         "Nearest": "graph/nearest.slang",

@@ -13,7 +13,9 @@ inline auto ModuleFiles() {
   return std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"argot/graph.slang", text::Graph()},
        {"argot/graph/aggregate.slang", text::Aggregate()},
+       {"argot/graph/attention.slang", text::Attention()},
        {"argot/graph/cells.slang", text::Cells()},
+       {"argot/graph/dense.slang", text::Dense()},
        {"argot/graph/gradients.slang", text::Gradients()},
        {"argot/graph/nearest.slang", text::Nearest()},
        {"argot/graph/phases.slang", text::Phases()},

@@ -4,6 +4,7 @@
 module graph;
 
 __include "graph/relations.slang";
+__include "graph/dense.slang";
 __include "graph/cells.slang";
 __include "graph/reducers.slang";
 __include "graph/aggregate.slang";
@@ -11,3 +12,4 @@ __include "graph/phases.slang";
 __include "graph/pieces.slang";
 __include "graph/gradients.slang";
 __include "graph/nearest.slang";
+__include "graph/attention.slang";

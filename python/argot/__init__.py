@@ -12,6 +12,7 @@ from argot import _native
 from argot._array import Array, to_device
 from argot._errors import ArgumentError, CompileError, CompileWarning, Error
 from argot._function import Function
+from argot._matmul import matmul
 from argot._module import Module, compile, load
 from argot._report import Report
 
@@ -27,6 +28,7 @@ __all__ = [
     "Report",
     "compile",
     "load",
+    "matmul",
     "to_device",
 ]
 

@@ -25,6 +25,7 @@ FILES = [
     )
     for name in [
         "aggregate",
+        "dense",
         "gradients",
         "spatial",
     ]
@@ -36,12 +37,19 @@ FILES = [
     }.items()
 ]
 
-argot_python_test(
-    name = "intake_test",
-    data = FILES,
-    main = "intake_test.py",
-    torch = True,
-)
+[
+    argot_python_test(
+        name = name + "_test",
+        data = FILES + data,
+        main = name + "_test.py",
+        torch = True,
+    )
+    for name, data in {
+        "intake": [],
+        "partition": ["rank.py"],
+        "saved": glob(["version1/*"]),
+    }.items()
+]
 
 [
     kernel_test(

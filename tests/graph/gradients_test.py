@@ -5,7 +5,7 @@ import unittest
 import torch
 from testing import LANES, TARGET, GraphTest, awkward, floats, messages, variance
 
-from argot.graph import aggregate, csr, iterate, radius, softmax
+from argot.graph import aggregate, causal, csr, dense, iterate, radius, softmax
 
 k = messages()
 
@@ -19,7 +19,7 @@ def by_row(graph, stops, values, reduce):
     return torch.stack([reduce(p) if len(p) else p.sum(0) for p in parts])
 
 
-class Gradients(GraphTest):
+class Checked(GraphTest):
     def check(self, ours, theirs, *inputs):
         """`theirs` is a function of the inputs, which it gets as float64."""
         wide = [value.detach().double().requires_grad_() for value in inputs]
@@ -30,6 +30,8 @@ class Gradients(GraphTest):
             with self.subTest(input=i):
                 self.assertClose(found[i], gradient, 2e-4)
 
+
+class Gradients(Checked):
     def test_sources_destinations_edges_and_shared(self):
         g, starts, stops = awkward(hub=2000)
         inputs = uj, ui, w, rate = tensor(37, 11), tensor(45), tensor(g.edges), tensor()
@@ -131,8 +133,52 @@ class Gradients(GraphTest):
 
 
 @unittest.skipIf(TARGET != "cpu", "no target changes these")
-class OnTheHost(GraphTest):
+class OnTheHost(Checked):
     g = csr([0, 2, 3], [0, 1, 1])
+
+    def test_halves_add_up_as_floats(self):
+        x = torch.ones(1, 16, dtype=torch.half, requires_grad=True)
+        w = torch.ones((), dtype=torch.half, requires_grad=True)
+        g = csr([0, 5000], [0] * 5000)
+        total, mean = aggregate(
+            g, [k.narrow] * 2, reduce=["sum", "mean"], src={"x": x}, params={"w": w}
+        )
+        total[0, 0].backward()
+        self.assertEqual(
+            [v.item() for v in (total[0, 0], mean[0, 0], x.grad[0, 0], w.grad)],
+            [5000, 1, 5000, 5000],
+        )
+
+    def test_softmax_of_huge_scores(self):
+        for features, mask in (((), -1e9), ((16,), -1e30)):
+            x, g = tensor(3, *features), csr([0, 3], [0, 1, 2], sources=3)
+            arrays = {"src": {"x": x, "s": torch.zeros(3)}, "params": {"mask": mask}}
+            self.check(
+                aggregate(g, k.copy, reduce=softmax(k.masked), **arrays),
+                lambda x: x.mean(0, keepdim=True),
+                x,
+            )
+
+    def test_a_large_shared_matrix(self):
+        x, w = tensor(2, 40), tensor(40, 40)
+        ours = aggregate(self.g, k.bilinear, src={"x": x}, params={"w": w}).sum(0, keepdim=True)
+        self.check(ours, lambda x, w: (((x @ w) * x).sum(1) @ x.new_tensor([1, 2]))[None], x, w)
+
+    def test_no_features_and_a_product_with_nan(self):
+        x, w = tensor(2, 0), tensor(3)
+        aggregate(self.g, k.weighted, src={"x": x}, edge={"w": w}).sum().backward()
+        self.assertIsNone(w.grad)
+        x = torch.tensor([0, torch.nan], requires_grad=True)
+        self.assertTrue(aggregate(self.g, k.copy, src={"x": x}, reduce="product").isnan().all())
+
+    def test_dense_relations(self):
+        x = tensor(20)
+        self.check(
+            aggregate(causal(20), k.copy, src={"x": x}, reduce="max"),
+            lambda x: x.cummax(0).values,
+            x,
+        )
+        self.check(aggregate(dense(3, 20), k.copy, src={"x": x}), lambda x: x.sum().expand(3), x)
 
     def test_gradcheck(self):
         wide = messages("double")
@@ -148,6 +194,9 @@ class OnTheHost(GraphTest):
         self.refuses("'plain' is not [Differentiable]", aggregate, g, k.plain, src={"x": x})
         table = {"src": {"x": torch.zeros(2, dtype=torch.int32)}, "params": {"table": x}}
         self.refuses("don't pass through a buffer", aggregate, g, k.lookUp, **table)
+        self.refuses(
+            "'store' is not [Differentiable]", aggregate, g, k.copy, src={"x": x}, node=k.store
+        )
         lacking = type(variance(k))(k.none, k.moments, k.join, k.variance)
         self.refuses("needs its 'remove'", aggregate, g, k.copy, src={"x": x}, reduce=lacking)
         self.refuses("can't follow 'iterate'", iterate, g, k.copy, x, steps=2, src={"x": x})
@@ -158,6 +207,7 @@ class OnTheHost(GraphTest):
             first.sum().backward()
         with torch.autograd.forward_ad.dual_level(), self.assertRaises(NotImplementedError):
             dual = torch.autograd.forward_ad.make_dual(x.detach(), torch.ones(2))
+            self.refuses("can't follow", iterate, g, k.copy, dual, steps=2, src={"x": dual})
             aggregate(g, k.copy, src={"x": dual})
 
 

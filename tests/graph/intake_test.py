@@ -1,5 +1,6 @@
 """Where graphs come from, and what is refused."""
 
+import pickle
 import tempfile
 import unittest
 from pathlib import Path
@@ -115,6 +116,13 @@ class Refusals(GraphTest):
 
 
 class Plans(GraphTest):
+    def test_a_plan_and_a_pickle_stand_alone(self):
+        g, src = csr([0, 1], [0]), {"x": np.ones(1, "f4")}
+        plan = prepare(g, k.copy, src=src)
+        src["x"] = np.zeros(1, "f4")
+        self.assertEqual((plan().item(), plan(dst=src).item()), (1, 0))
+        self.assertEqual(aggregate(pickle.loads(pickle.dumps(g)), k.one).tolist(), [1])
+
     def test_explain_gives_the_choice_and_its_reasons(self):
         g = csr(np.arange(101) * 64, np.zeros(6400, int))
         one = prepare(g, k.copy, src={"x": floats(100)})

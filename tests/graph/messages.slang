@@ -46,3 +46,21 @@ Moments part(Moments a, Moments b) { return { a.count - b.count, a.sum - b.sum, 
     R count = max(m.count, 1), mean = m.sum / count;
     return m.squares / count - mean * mean;
 }
+
+float product(float s) { return s; }
+float banded(float s, int i, int j, int head, int window, float slope)
+{
+    return abs(i - j) > window ? -1.0 / 0.0 : 5 * tanh(s / 5) - slope * (head + 1) * abs(i - j);
+}
+
+[Differentiable] half narrow(half x, half w) { return x * w; }
+[Differentiable] R masked(R s, R mask) { return (s + mask) * 0.3; }
+vector<R, 3> offset(vector<R, 3> d) { return d; }
+vector<R, 3> move(vector<R, 3> pull, vector<R, 3> p) { return p + 0.1 * pull; }
+[Differentiable] R bilinear(R x[40], R w[40][40])
+{
+    R sum = 0;
+    for (int i = 0; i < 40; ++i)
+        for (int j = 0; j < 40; ++j) sum += x[i] * w[i][j] * x[j];
+    return sum;
+}

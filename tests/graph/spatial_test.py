@@ -4,7 +4,7 @@ import numpy as np
 from testing import LANES, RANDOM, TARGET, GraphTest, by_row, floats, messages
 
 import argot
-from argot.graph import aggregate, knn, radius
+from argot.graph import aggregate, iterate, knn, radius
 
 k = messages()
 
@@ -66,6 +66,14 @@ class Radius(GraphTest):
             self.assertClose(
                 aggregate(g, k.spring, edge={"d": g.displacements}, params={"k": 2}), forces
             )
+
+    def test_steps_move_the_positions_behind_displacements(self):
+        p = np.array([[0, 0, 0], [1, 0, 0]], np.float32)
+        g = radius(p, 2)
+        moved, _ = iterate(
+            g, k.offset, p, steps=10, edge={"d": g.displacements}, dst={"p": p}, node=k.move
+        )
+        self.assertClose(moved[1] - moved[0], p[1] * 0.8**10)
 
 
 class Nearest(GraphTest):

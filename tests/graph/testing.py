@@ -15,7 +15,12 @@ RANDOM = np.random.default_rng(11)
 @functools.cache
 def messages(real="float"):
     path = Path(__file__).with_name("messages.slang")
-    return argot.load(path, defines={"R": real}, target=None if TARGET == "cpu" else TARGET)
+    return argot.load(
+        path,
+        defines={"R": real},
+        unchecked=real == "double",
+        target=None if TARGET == "cpu" else TARGET,
+    )
 
 
 def variance(k):

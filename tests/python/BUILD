@@ -15,6 +15,7 @@ load("//python:defs.bzl", "argot_python_test")
         "autograd",
         "launch",
         "map",
+        "matmul",
         "module",
         "torch",
     ]

@@ -53,7 +53,7 @@ public struct ProductBesideZeros<T : __BuiltinFloatingPointType> : IReducer
     public static State identity() { return { T(1), 0 }; }
     public static State lift(T value) { return { value == T(0) ? T(1) : value, uint(value == T(0)) }; }
     public static State combine(State a, State b) { return { a.value * b.value, a.count + b.count }; }
-    public static T finalize(State state) { return state.count == 0 ? state.value : T(0); }
+    public static T finalize(State state) { return state.count == 0 || isnan(state.value) ? state.value : T(0); }
     public override static State acrossWave(State state)
     {
         return { WaveActiveProduct(state.value), WaveActiveSum(state.count) };
@@ -68,8 +68,8 @@ public struct ProductBesideZeros<T : __BuiltinFloatingPointType> : IReducer
 }
 
 // For an edge's array that has no features, whose gradient is the sum of those of all features.
-public void addOverFeatures<let lanes : Lanes, T : __BuiltinFloatingPointType, let N : int, V>(
-    RWStructuredBuffer<V> sums, uint index, uint feature, T[N] value)
+public void addOverFeatures<let lanes : Lanes, T : __BuiltinFloatingPointType, let N : int>(
+    RWStructuredBuffer<T[N]> sums, uint index, uint feature, T[N] value)
 {
     typealias Sums = Each<Sum<T>, N>;
     if (lanes == Lanes.Features)
@@ -77,8 +77,7 @@ public void addOverFeatures<let lanes : Lanes, T : __BuiltinFloatingPointType, l
         value = Sums.acrossWave(value);
         if (WaveGetLaneIndex() != 0) return;
     }
-    if (feature != 0) value = Sums.combine(reinterpret<T[N]>(sums[index]), value);
-    sums[index] = reinterpret<V>(value);
+    sums[index] = feature == 0 ? value : Sums.combine(sums[index], value);
 }
 
 // Adds one lane at a time to sums that are the wave's own. Only the host does that well.

@@ -190,6 +190,23 @@ public struct Each<R : IReducer, let N : int> : IReducer
     }
 }
 
+namespace detail
+{
+
+// Halves are reduced as floats, or a long row's sum would stop growing.
+public To[N] convertEach<To : __BuiltinFloatingPointType, From : __BuiltinFloatingPointType, let N : int>(From[N] values)
+{
+    To converted[N];
+    [ForceUnroll] for (int i = 0; i < N; ++i) converted[i] = To(values[i].toFloat());
+    return converted;
+}
+
+// Keeps a score's last multiplication from fusing with the subtraction of the highest score, which
+// was rounded. Among large scores, that difference would be no small one.
+public T roundedScore<T : __BuiltinFloatingPointType>(T score) { return select(score > T.maxValue, T.maxValue, score); }
+
+}
+
 // Two aggregations that share a traversal.
 public struct Both<A : IReducer, B : IReducer> : IReducer
 {

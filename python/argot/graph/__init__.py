@@ -5,20 +5,29 @@ du = argot.graph.aggregate(g, k.diffuse, src={"uj": u}, dst={"ui": u}, edge={"w"
 """
 
 from argot.graph._aggregate import Plan, aggregate, iterate, prepare
-from argot.graph._graph import Graph
+from argot.graph._attention import attention, linear_attention
+from argot.graph._dense import causal, dense
+from argot.graph._graph import Graph, load
+from argot.graph._partition import Partition
 from argot.graph._request import Reducer, softmax
 from argot.graph._spatial import knn, radius
 from argot.graph._stored import csr, edge_list, matrix_market, sparse
 
 __all__ = [
     "Graph",
+    "Partition",
     "Plan",
     "Reducer",
     "aggregate",
+    "attention",
+    "causal",
     "csr",
+    "dense",
     "edge_list",
     "iterate",
     "knn",
+    "linear_attention",
+    "load",
     "matrix_market",
     "prepare",
     "radius",

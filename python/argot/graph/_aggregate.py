@@ -1,20 +1,20 @@
 """The calls. Each is planned once for a graph and its arrays' layouts."""
 
 import numbers
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
 from argot._errors import ArgumentError
 from argot._function import Function
-from argot._native import call
 from argot._operands import Arguments, Path
 from argot._report import Report
-from argot._staging import Call
 from argot.graph._forward import Aggregation
-from argot.graph._graph import Displacements, Graph
+from argot.graph._graph import Displacements, Graph, planned
 from argot.graph._iteration import Iteration
+from argot.graph._paging import stream
+from argot.graph._partition import Partition
 from argot.graph._request import LanesName, Reduce, Request
 from argot.graph._stored import parse_count
 from argot.graph._structure import Stored, Structure
@@ -37,9 +37,7 @@ class Options(Arrays, total=False):
     lanes: LanesName | None
 
 
-def _request(graph: Graph, message: _Message, options: Options) -> Request:
-    if not isinstance(graph, Graph):
-        raise ArgumentError(f"'graph' needs an argot.graph.Graph, and got a {type(graph).__name__}")
+def _request(message: _Message, options: Options) -> Request:
     _check_names(options, Options)
     return Request.of(
         message, options.get("reduce", "sum"), options.get("node"), options.get("lanes")
@@ -93,11 +91,16 @@ class _ThenNode:
 
     def __init__(self, aggregation: Aggregation, request: Request, named: _Named) -> None:
         assert aggregation.node is not None and request.node is not None
+        node = aggregation.node.signature
+        if aggregation.results[0].is_differentiable and not node.is_differentiable:
+            raise ArgumentError(
+                f"autograd tracks an argument, but '{node.name}' is not [Differentiable]"
+            )
         rows = aggregation.structure.destinations
         loops = np.arange(rows + 1, dtype=np.uint32)
         self._loops = Graph(Stored(loops, loops[:-1], rows))
         self._node = Request(request.node, "sum", None, None, is_partial=True)
-        parameters = aggregation.node.signature.parameters[: len(aggregation.reductions)]
+        parameters = node.parameters[: len(aggregation.reductions)]
         self._names = [parameter.name for parameter in parameters]
         messages = tuple(message for message, _ in request.siblings())
         self._first = _plan(
@@ -129,21 +132,18 @@ def _plan(structure: Structure, request: Request, named: _Named) -> Any:
     return Tracked(aggregation, arguments, tracked)
 
 
-def _planned(graph: Graph, make: Callable[..., Any], head: Hashable, named: _Named) -> Any:
-    """What `make` gave for the first call with that head and with arrays like these."""
-
-    def planner(head: Hashable, _: tuple[Any, ...], named: _Named) -> Call:
-        plan = make(graph._structure, head, named)
-        return lambda _, __: plan
-
-    return call(graph._plans, planner, head, (), named, False)
-
-
 def _run(graph: Graph, request: Request, named: _Named) -> Any:
-    return _planned(graph, _plan, request, named)(named)
+    return planned(graph, _plan, request, named)(named)
 
 
-def aggregate(graph: Graph, message: _Message, **options: Unpack[Options]) -> Any:
+def aggregate(
+    graph: Graph | Partition,
+    message: _Message,
+    *,
+    memory: int | None = None,
+    out: Any = None,
+    **options: Unpack[Options],
+) -> Any:
     """Applies `message` to each edge, and reduces the results for each destination.
 
     A list of messages shares one traversal, and gives a tuple.
@@ -153,16 +153,33 @@ def aggregate(graph: Graph, message: _Message, **options: Unpack[Options]) -> An
     reduce: "sum", "mean", "min", "max", "product", softmax(score) or a Reducer; or a list of them.
     node: A function of each destination's results, and then of what is in `dst` and `params`.
     lanes: Overrides the schedule, with "rows", "edges" or "features".
+    memory: For a graph from `load`, the bytes that it may hold as it streams pages of rows.
+    out: With `memory`, where the results go, such as a mapped file.
     """
-    return _run(graph, _request(graph, message, options), _named(options))
+    request, named = _request(message, options), _named(options)
+    if memory is None and out is None and not isinstance(graph, Partition):
+        return _run(graph, request, named)
+
+    def run(part: Graph, arrays: _Named) -> Any:
+        return _run(part, request, arrays)
+
+    if memory is None and out is not None:
+        raise ArgumentError("'out' goes with 'memory'")
+    if not isinstance(graph, Graph):
+        if memory is not None or not isinstance(graph, Partition):
+            raise ArgumentError("'memory' needs a graph from 'load'")
+        return graph._aggregate(run, named)
+    budget = parse_count("memory", memory, least=1, most=2**62)
+    return stream(graph._saved("memory"), run, named, budget, out)
 
 
 class Plan:
     """An aggregation that is scheduled and compiled. `prepare` makes one."""
 
     def __init__(self, graph: Graph, request: Request, named: _Named) -> None:
-        self._graph, self._request, self._named = graph, request, named
-        self._traversal: Traversal = _planned(graph, _plan, request, named).traversal
+        self._graph, self._request = graph, request
+        self._named = {group: dict(arrays) for group, arrays in named.items()}
+        self._traversal: Traversal = planned(graph, _plan, request, named).traversal
         self._traversal.compile()
 
     def __call__(self, **arrays: Unpack[Arrays]) -> Any:
@@ -170,7 +187,12 @@ class Plan:
         named = self._named
         if arrays:
             _check_names(arrays, Arrays)
-            named = {group: named[group] | given for group, given in _named(arrays).items()}
+            given = _named(arrays)
+            names = {name for group in given.values() for name in group}
+            named = {
+                group: {n: v for n, v in named[group].items() if n not in names} | given[group]
+                for group in named
+            }
         return _run(self._graph, self._request, named)
 
     def explain(self) -> str:
@@ -184,7 +206,7 @@ class Plan:
 
 def prepare(graph: Graph, message: _Message, **options: Unpack[Options]) -> Plan:
     """Does all that `aggregate` would but run."""
-    return Plan(graph, _request(graph, message, options), _named(options))
+    return Plan(graph, _request(message, options), _named(options))
 
 
 def _plan_steps(structure: Structure, head: tuple[Request, Path, bool], named: _Named) -> Iteration:
@@ -204,10 +226,11 @@ def iterate(
 ) -> tuple[Any, int]:
     """Aggregates up to `steps` times, and gives the last result and the number of steps taken.
 
-    Wherever the array `state` is in `src` or `dst`, each step puts the result of the one before.
+    Wherever the array `state` is in `src` or `dst`, or is the positions behind displacements, each
+    step puts the result of the one before.
     It stops early at a step that changes no value by more than `tolerance`.
     """
-    request, named = _request(graph, message, options), _named(options)
+    request, named = _request(message, options), _named(options)
     steps = parse_count("steps", steps, least=1)
     if tolerance is not None and not (
         isinstance(tolerance, numbers.Real) and float(tolerance) >= 0
@@ -215,9 +238,11 @@ def iterate(
         raise ArgumentError(
             f"'tolerance' needs a number that is not negative, and got {tolerance!r}"
         )
-    places = [(g, name) for g in ("src", "dst") for name, v in named[g].items() if v is state]
+    places: list[Path] = [(g, n) for g in ("src", "dst") for n, v in named[g].items() if v is state]
+    moving = named["displacements"].items()
+    places += [("displacements", n, "positions") for n, v in moving if v["positions"] is state]
     if not places:
         raise ArgumentError("'state' needs to be one of the arrays in 'src' or 'dst'")
     head = (request, places[0], tolerance is not None)
-    iteration: Iteration = _planned(graph, _plan_steps, head, named)
+    iteration: Iteration = planned(graph, _plan_steps, head, named)
     return iteration.run(named, steps, tolerance)

@@ -6,12 +6,13 @@ from typing import Any
 
 import torch
 
+from argot._device import HOST
 from argot._errors import ArgumentError
 from argot._operands import Arguments, Operand
 from argot.graph._backward import backward, passes_for, seed_inputs
 from argot.graph._forward import Aggregation
 from argot.graph._inputs import Input
-from argot.graph._text import Output, count_of
+from argot.graph._text import Output, count_of, wide
 from argot.graph._traversal import Traversal
 
 
@@ -75,6 +76,8 @@ class Tracked:
         bound = dict(zip(aggregation.paths, values, strict=True)) | self._seeds(outputs, given)
         inputs = zip(aggregation.inputs, needed, strict=False)
         wanted = tuple(i for i, is_needed in inputs if is_needed and i in self._varied)
+        if aggregation.feature_count == 0:
+            wanted = ()  # No lane would write a gradient, and none stands for zero.
         if wanted not in self._passes:
             self._passes[wanted] = self._plan(wanted, Arguments((), bound))
         gradients = {}
@@ -93,7 +96,7 @@ class Tracked:
         self, wanted: Sequence[Input], arguments: Arguments
     ) -> list[tuple[Traversal, dict[Output, Input]]]:
         aggregation, planned = self.aggregation, []
-        is_host = self.traversal.device.is_host
+        is_host = self.traversal.device.place == HOST
         for is_reversed, some in passes_for(aggregation, wanted, is_host):
             text, structure = (
                 backward(aggregation, is_reversed, some, is_host),
@@ -113,10 +116,11 @@ class Tracked:
         ):
             if inputs:
                 shape = (len(gradient), aggregation.feature_count, count_of(reduction.result))
+                dtype = getattr(torch, wide(reduction.result).dtype.name)
                 own = list(itertools.islice(kept, len(reduction.kept(""))))
                 if reduction.reads_result:
-                    own.append(result.reshape(shape))
-                made = reduction.seeds(gradient.reshape(shape), own)
+                    own.append(result.reshape(shape).to(dtype))
+                made = reduction.seeds(gradient.reshape(shape).to(dtype), own)
                 seeds |= {
                     i.parameter: seed.contiguous() for i, seed in zip(inputs, made, strict=True)
                 }

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from argot.graph._forward import Aggregation
 from argot.graph._inputs import Input, Use
-from argot.graph._text import G, Text, Value, cast, count_of, each, flat
+from argot.graph._text import G, Text, Value, count_of, each, flat, to_flat, wide
 
 _CACHED_SCALARS = 1 << 18
+# Beyond this, unrolling the sums of a shared gradient takes too long to compile.
+_MOST_UNROLLED = 512
 _COPIES = os.cpu_count() or 1
 
 
@@ -74,7 +76,7 @@ def backward(
     """
     text = Text(aggregation.feature_count, is_reversed)
     text.inputs += aggregation.inputs
-    gradients: dict[Input, str] = {}
+    gradients: dict[Input, list[str]] = {i: [] for i in wanted}
     for reduction, seeds in zip(aggregation.reductions, seed_inputs(aggregation), strict=True):
         text.inputs += seeds
         if seeds and any(i in wanted for use in reduction.uses for i in use.varied):
@@ -86,23 +88,25 @@ def backward(
     of_nodes = [i for i in wanted if i.side == text.own_side]
     for i in of_nodes:
         assert i.leaf is not None
-        text.values.append(Value(each("Sum", i.leaf), gradients[i], count_of(i.leaf)))
+        text.values.append(
+            Value(each("Sum", i.leaf), _total(text, i, gradients[i]), count_of(i.leaf))
+        )
     for i in wanted:
         if i in of_nodes:
             _store_for_node(text, aggregation, i, text.state(of_nodes.index(i)))
         elif i.side == "edge":
-            _store_for_edge(text, aggregation, i, gradients[i])
+            _store_for_edge(text, aggregation, i, _total(text, i, gradients[i]))
         elif i.side == "source":
-            _scatter(text, aggregation, i, gradients[i])
+            _scatter(text, aggregation, i, _total(text, i, gradients[i]))
         else:
             _store_shared(text, i, gradients[i], is_host)
     return text
 
 
 def _differentiate(
-    text: Text, use: Use, cotangent: str, wanted: Sequence[Input], gradients: dict[Input, str]
+    text: Text, use: Use, cotangent: str, wanted: Sequence[Input], gradients: dict[Input, list[str]]
 ) -> None:
-    """Adds to `gradients`, whose values are variables that hold flat arrays."""
+    """Adds to `gradients`, which has for each input the parts of its gradient."""
     active = [i for i in dict.fromkeys(use.varied) if i in wanted]
     if not active:
         return
@@ -116,11 +120,16 @@ def _differentiate(
     arguments = (pairs.get(i, i.variable) for i in inputs)
     text.per_edge.append(f"bwd_diff({wrapper})({', '.join(arguments)}, {cotangent});")
     for i, pair in pairs.items():
-        assert i.leaf is not None
-        gradient = cast(flat(i.leaf), f"{pair}.d")
-        if i in gradients:
-            gradient = f"{each('Sum', i.leaf)}.combine({gradients[i]}, {gradient})"
-        gradients[i] = text.define(text.per_edge, "let", gradient)
+        gradients[i].append(f"{pair}.d")
+
+
+def _total(text: Text, of: Input, parts: Sequence[str]) -> str:
+    """A variable that holds their sum, as a flat array."""
+    assert of.leaf is not None
+    total, *others = (to_flat(of.leaf, part) for part in parts)
+    for other in others:
+        total = f"{each('Sum', of.leaf)}.combine({total}, {other})"
+    return text.define(text.per_edge, "let", total)
 
 
 def _store_for_node(text: Text, aggregation: Aggregation, of: Input, total: str) -> None:
@@ -128,18 +137,22 @@ def _store_for_node(text: Text, aggregation: Aggregation, of: Input, total: str)
     structure = aggregation.structure
     rows = structure.sources if of.side == "source" else structure.destinations
     output = text.add_output(
-        of.spelling, of.leaf.scalar.dtype, (rows, text.features, *of.leaf.shape)
+        flat(of.leaf), wide(of.leaf).dtype, (rows, text.features, count_of(of.leaf))
     )
-    text.per_row.append(f"{output}[{text.index('argot_row', True)}] = {cast(of.spelling, total)};")
+    text.per_row.append(f"{output}[{text.index('argot_row', True)}] = {total};")
 
 
 def _store_for_edge(text: Text, aggregation: Aggregation, of: Input, gradient: str) -> None:
     assert of.leaf is not None and aggregation.structure.edges is not None
-    shape = (aggregation.structure.edges, text.features if of.has_features else 1, *of.leaf.shape)
-    output = text.add_output(of.spelling, of.leaf.scalar.dtype, shape)
+    shape = (
+        aggregation.structure.edges,
+        text.features if of.has_features else 1,
+        count_of(of.leaf),
+    )
+    output = text.add_output(flat(of.leaf), wide(of.leaf).dtype, shape)
     index = text.index("argot_edge.index", of.has_features)
     text.per_edge.append(
-        f"{output}[{index}] = {cast(of.spelling, gradient)};"
+        f"{output}[{index}] = {gradient};"
         if of.has_features
         else f"{G}.detail.addOverFeatures<argot_lanes>({output}, {index}, argot_feature,"
         f" {gradient});"
@@ -148,7 +161,7 @@ def _store_for_edge(text: Text, aggregation: Aggregation, of: Input, gradient: s
 
 def _scatter(text: Text, aggregation: Aggregation, of: Input, gradient: str) -> None:
     assert of.leaf is not None
-    scalar, sources = of.leaf.scalar, aggregation.structure.sources
+    scalar, sources = wide(of.leaf), aggregation.structure.sources
     output = text.add_output(
         scalar.spelling, scalar.dtype, (sources, count_of(of.leaf)), per_wave=True
     )
@@ -157,10 +170,10 @@ def _scatter(text: Text, aggregation: Aggregation, of: Input, gradient: str) -> 
     text.numbers["argot_sources"], text.most_groups = sources, _COPIES
 
 
-def _store_shared(text: Text, of: Input, gradient: str, is_host: bool) -> None:
+def _store_shared(text: Text, of: Input, parts: Sequence[str], is_host: bool) -> None:
     """Each wave stores its own part, so the parts add up in one order."""
     assert of.leaf is not None
-    scalar, count, name = of.leaf.scalar, count_of(of.leaf), text.fresh()
+    scalar, count, name = wide(of.leaf), count_of(of.leaf), text.fresh()
     output = text.add_output(scalar.spelling, scalar.dtype, (count,), per_wave=True)
     # The host has too few registers for them, and would copy spilled ones at each edge.
     text.declarations.append(
@@ -171,7 +184,14 @@ def _store_shared(text: Text, of: Input, gradient: str, is_host: bool) -> None:
     total = f"{name}[argot_i]" + "[WaveGetLaneIndex()]" * is_host
     loop = f"for (int argot_i = 0; argot_i < {count}; ++argot_i)"
     text.before.append(f"{loop} {total} = 0;")
-    text.per_edge.append(f"[ForceUnroll] {loop} {total} += {gradient}[argot_i];")
+    loops, element, index = "", "", "0"
+    for axis, size in enumerate(of.leaf.shape):
+        at = f"argot_i{axis}"
+        loops += "[ForceUnroll] " * (count <= _MOST_UNROLLED)
+        loops += f"for (int {at} = 0; {at} < {size}; ++{at}) "
+        element, index = f"{element}[{at}]", f"({index}) * {size} + {at}"
+    added = " + ".join(part + element for part in parts)
+    text.per_edge.append(f"{loops}{{ int argot_i = {index}; {total} += {added}; }}")
     text.after.append(
         f"{loop} {G}.detail.storeWaveSum({output}, argot_wave * {count} + argot_i, {total});"
     )

@@ -10,7 +10,7 @@ from argot.graph._inputs import OF_MESSAGE, OF_NODE, Inputs
 from argot.graph._reductions import make_reduction
 from argot.graph._request import Request
 from argot.graph._structure import Structure
-from argot.graph._text import Text, cast
+from argot.graph._text import Text
 
 
 class Aggregation:
@@ -28,7 +28,8 @@ class Aggregation:
             self.node = inputs.use(request.node, OF_NODE, [leaf.type for leaf in self.results])
             self.results = [self.node.result()]
         self.gives_tuple = isinstance(request.message, tuple) and self.node is None
-        own = inputs.finish(list(self.source.declarations.parameters), request.is_partial)
+        spare = [leaf.path[1] for leaf in arguments.leaves if request.is_partial]
+        own = inputs.finish(list(self.source.declarations.parameters), spare)
         self.inputs, self.features = inputs.all, inputs.features
         self.feature_count = math.prod(self.features)
         # Where among the caller's arguments each parameter of a kernel is. Inputs come first.
@@ -58,7 +59,7 @@ class Aggregation:
             is_kept = keeps and reduction.result.is_differentiable
             text.values.append(reduction.value(text, self.key() if is_kept else None))
         results = [
-            cast(reduction.result.spelling, f"{value.reducer}.finalize({text.state(i)})")
+            reduction.finish(f"{value.reducer}.finalize({text.state(i)})")
             for i, (reduction, value) in enumerate(zip(self.reductions, text.values, strict=True))
         ]
         if self.node is not None:

@@ -1,10 +1,19 @@
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from argot._errors import ArgumentError
+from argot._native import call
 from argot._scalars import NumPyArray
+from argot._staging import Call
+from argot.graph import _folder
 from argot.graph._structure import Structure
+
+if TYPE_CHECKING:
+    from argot.graph._partition import Partition
 
 
 class Displacements(NamedTuple):
@@ -51,7 +60,42 @@ class Graph:
         """Each edge's source and destination, as two rows of int64, in the edge arrays' order."""
         return self._structure.stored().pairs().astype(np.int64)
 
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes its edges to a new folder, which appears whole or not at all."""
+        _folder.save(self._structure.stored(), Path(folder).absolute())
+
+    def partition(self, comm: Any) -> "Partition":
+        """This rank's rows of a graph from `load`. Each rank of mpi4py's `comm` calls it."""
+        from argot.graph._partition import Partition
+
+        return Partition(self._saved("partition"), comm)
+
+    def _saved(self, needer: str) -> _folder.Saved:
+        if not isinstance(self._structure, _folder.Saved):
+            raise ArgumentError(f"'{needer}' needs a graph from 'load'; save this one first")
+        return self._structure
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, (self._structure.stored(), self._displacements)
+
     def __repr__(self) -> str:
         edges = "edges that are not stored" if self.edges is None else f"{self.edges} edges"
         nodes = f"{self.sources} sources, {self.destinations} destinations"
         return f"<argot.graph.Graph: {nodes}, {edges}>"
+
+
+def load(folder: str | os.PathLike[str]) -> Graph:
+    """Maps a graph that `Graph.save` wrote. Its files are read, and checked, as they are needed."""
+    return Graph(_folder.Saved(Path(folder).absolute()))
+
+
+def planned(graph: Graph, make: Callable[..., Any], head: Hashable, named: dict[str, Any]) -> Any:
+    """What `make` gave for the first call with that head and with arrays like these."""
+    if not isinstance(graph, Graph):
+        raise ArgumentError(f"'graph' needs an argot.graph.Graph, and got a {type(graph).__name__}")
+
+    def planner(head: Hashable, _: tuple[Any, ...], named: dict[str, Any]) -> Call:
+        plan = make(graph._structure, head, named)
+        return lambda _, __: plan
+
+    return call(graph._plans, planner, head, (), named, False)

@@ -1,7 +1,7 @@
 """Matches a call's arrays to the parameters of its functions, by name."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from argot._errors import ArgumentError
@@ -27,6 +27,12 @@ def numbers_of(of: Type) -> Leaf | None:
     return leaf if is_whole and of.kind != "enum" else None
 
 
+def refuse_tracked(arguments: Arguments, what: str) -> None:
+    for leaf in arguments.leaves:
+        if leaf.needs_gradient or leaf.may_have_tangent:
+            raise ArgumentError(f"'{leaf.name}' is tracked by autograd, which can't follow {what}")
+
+
 class Input(NamedTuple):
     """What a kernel reads."""
 
@@ -42,8 +48,13 @@ class Input(NamedTuple):
         return f"{self.variable}_data"
 
     @property
-    def name(self) -> str:
-        return ".".join(map(str, self.path))
+    def declaration(self) -> str:
+        if self.side == "uniform":
+            return f"uniform {self.spelling} {self.parameter};"
+        return f"StructuredBuffer<{self.spelling} > {self.parameter};"
+
+    def read_at(self, index: str) -> str:
+        return self.parameter if self.side == "uniform" else f"{self.parameter}[{index}]"
 
 
 class Use(NamedTuple):
@@ -127,13 +138,16 @@ class Inputs:
                 self._pass(use, parameter, found[0])
         return use
 
-    def finish(self, global_names: Sequence[str], may_leave_some: bool) -> list[str]:
-        """Settles the features. Gives the names in `params` that are the module's own uniforms."""
+    def finish(self, global_names: Sequence[str], spare: Container[object]) -> list[str]:
+        """Settles the features. Gives the names in `params` that are the module's own uniforms.
+
+        Only the names in `spare` may be left over.
+        """
         own = [name for name in self._groups["params"].parts if name in global_names]
         self._taken.update(("params", name) for name in own)
         for group in self._groups.values():
             for operand in group.parts.values():
-                if operand.path not in self._taken and not may_leave_some:
+                if operand.path not in self._taken and operand.path[1] not in spare:
                     raise ArgumentError(f"no function has a parameter for '{operand.name}'")
 
         widest = max(self._with_features, key=lambda pair: _breadth(pair[1]), default=None)
@@ -172,10 +186,14 @@ class Inputs:
 
     def _displacement(self, of: Type, operand: Operand) -> tuple[str, list[Input]]:
         positions = operand.parts["positions"]
-        if of.kind != "vector" or of.shape != positions.shape[1:]:
+        leaf = numbers_of(of) if of.kind == "vector" else None
+        if leaf is None or (leaf.scalar.dtype, leaf.shape) != (
+            positions.dtype,
+            positions.shape[1:],
+        ):
             raise ArgumentError(
-                f"'edge.{operand.path[1]}' is {of.name}, and gets displacements, which are vectors"
-                f" of {positions.shape[1]}"
+                f"'edge.{operand.path[1]}' is for a parameter of type {of.name}; displacements need"
+                f" a vector like a row of the positions, which are {positions}"
             )
         inputs = [self._input("source", of, positions), self._input("destination", of, positions)]
         direct = f"({inputs[0].variable} - {inputs[1].variable})"

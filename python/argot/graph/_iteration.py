@@ -8,13 +8,14 @@ import numpy as np
 from argot._array import host_view, upload
 from argot._binder import is_on
 from argot._errors import ArgumentError
-from argot._operands import Arguments, Path
+from argot._native import Kind
+from argot._operands import Arguments, Operand, Path
 from argot._recording import Recording
-from argot._staging import dense_copy
+from argot._staging import ToPython, dense_copy, fetch
 from argot.graph._forward import Aggregation
-from argot.graph._inputs import Input
+from argot.graph._inputs import Input, refuse_tracked
 from argot.graph._structure import resident
-from argot.graph._text import Text, cast, count_of, flat
+from argot.graph._text import Text, count_of, to_flat
 from argot.graph._traversal import Traversal, kernel_of
 
 # With a tolerance, the host looks after so many pairs of steps, and may launch no more.
@@ -37,7 +38,7 @@ class Iteration:
     ) -> None:
         self._aggregation, self._state, self._watches = aggregation, state, watches
         text, results = aggregation.forward()
-        operand = arguments.named[str(state[0])].parts[state[1]]
+        operand = next(leaf for leaf in arguments.leaves if leaf.path == state)
         if aggregation.gives_tuple:
             raise ArgumentError("a step has one result; join its messages with 'node'")
         self._result, dtype, shape = (
@@ -47,12 +48,7 @@ class Iteration:
         )
         if (operand.dtype, operand.shape) != (dtype, shape):
             raise operand.refuse(f"to be like a step's result, of {dtype} with shape {shape}")
-        for leaf in arguments.leaves:
-            if leaf.needs_gradient:
-                raise ArgumentError(
-                    f"'{leaf.name}' is tracked by autograd, which can't follow 'iterate';"
-                    " detach it, or call 'aggregate' in a loop"
-                )
+        refuse_tracked(arguments, "'iterate'; detach it, or call 'aggregate' in a loop")
         if watches:
             self._watch(text, results[0])
         relation = aggregation.structure.forward
@@ -66,7 +62,7 @@ class Iteration:
         text.declarations.append(_PROGRESS)
         text.before.append(f"if (argot_progress[{_DONE}] != 0) return;")
         new, old = (
-            text.define(text.per_row, "let", cast(flat(leaf), value))
+            text.define(text.per_row, "let", to_flat(leaf, value))
             for value in (result, "argot_previous")
         )
         settled = " & ".join(
@@ -77,30 +73,30 @@ class Iteration:
         flag = f"argot_progress[{_CHANGED}]"
         text.per_row.append(f"if (!({settled}) && {flag} == 0) {flag} = 1;")
 
-    def _in_place(self, bound: dict[str, Any]) -> dict[str, Any]:
-        """A recording can't copy an array at each launch, as a call would."""
-        device, placed = self._traversal.device, dict(bound)
-        for name, operand in Arguments((), bound).named.items():
-            is_uniform = any(
-                i.parameter == name and i.side == "uniform" for i in self._aggregation.inputs
-            )
-            if not operand.is_array or (is_uniform and operand.shape == ()):
-                continue
-            if not is_on(device, operand):
-                placed[name] = upload(operand.value, device)
-            elif not operand.is_dense:
-                placed[name] = dense_copy(operand).convert(operand.value)
-        return placed
+    def _in_place(self, operand: Operand) -> Any:
+        """A recording can't convert an array at each launch, as a call would."""
+        device = self._traversal.device
+        if operand.kind is Kind.DICT:
+            return {name: self._in_place(part) for name, part in operand.parts.items()}
+        if not operand.is_array:
+            return operand.value
+        if operand.shape == ():
+            shared = [i.parameter for i in self._aggregation.inputs if i.side == "shared"]
+            if operand.path[0] not in shared:
+                return ToPython().convert(operand.value)
+        if not is_on(device, operand):
+            return upload(operand.value, device)
+        return operand.value if operand.is_dense else dense_copy(operand).convert(operand.value)
 
     def run(self, named: dict[str, Any], steps: int, tolerance: float | None) -> tuple[Any, int]:
-        traversal, state = self._traversal, named[str(self._state[0])][self._state[1]]
+        traversal, state = self._traversal, fetch(self._state, (), named)
         given = self._aggregation.bind(named)
         evolving = [
             i.parameter
             for i in self._aggregation.inputs
-            if given[i.parameter] is state and i.path[0] in ("src", "dst")
+            if given[i.parameter] is state and i.side in ("source", "destination")
         ]
-        bound = self._in_place(given)
+        bound = self._in_place(Operand(given, (), {}))
         progress = resident(np.zeros(3, np.uint32), traversal.device)
         if self._watches:
             bound |= {"argot_progress": progress, "argot_tolerance": tolerance}

@@ -14,7 +14,18 @@ from argot._scalars import BY_TAG, DType, Scalar, Shape
 from argot._signature import Variable, spell
 from argot.graph._inputs import OF_MESSAGE, Inputs, Use
 from argot.graph._request import Reduce, Reducer, Softmax
-from argot.graph._text import G, Text, Value, array_of, cast, count_of, each, flat
+from argot.graph._text import (
+    G,
+    Text,
+    Value,
+    array_of,
+    count_of,
+    each,
+    flat,
+    from_flat,
+    to_flat,
+    wide,
+)
 
 _UINT = BY_TAG["u32"]
 
@@ -45,7 +56,7 @@ class Reduction(abc.ABC):
 
     def __init__(self, message: Use, result: Leaf) -> None:
         self._message, self.result, self.uses = message, result, [message]
-        self._scalar, self._count = result.scalar, count_of(result)
+        self._scalar, self._count = wide(result), count_of(result)
         self._each = range(self._count)
         self._gradient = PerRow.of(self._scalar, self._count)
 
@@ -67,14 +78,18 @@ class Reduction(abc.ABC):
     def cotangents(self, text: Text, seeds: Sequence[str], key: str) -> list[str]:
         """For one edge, the gradient of the result of each of `uses`."""
 
+    def finish(self, finalized: str) -> str:
+        """The result, from what its reducer's `finalize` gives."""
+        return from_flat(self.result, finalized)
+
     def check_differentiable(self) -> None:
         return
 
     def _flat_message(self) -> str:
-        return cast(flat(self.result), self._message.call())
+        return to_flat(self.result, self._message.call())
 
     def _shaped(self, text: Text, elements: Sequence[str]) -> str:
-        return cast(self.result.spelling, text.define(text.per_edge, flat(self.result), elements))
+        return from_flat(self.result, text.define(text.per_edge, flat(self.result), elements))
 
 
 class _Sum(Reduction):
@@ -82,7 +97,7 @@ class _Sum(Reduction):
         return Value(each("Sum", self.result), self._flat_message(), self._count)
 
     def cotangents(self, text: Text, seeds: Sequence[str], key: str) -> list[str]:
-        return [cast(self.result.spelling, seeds[0])]
+        return [from_flat(self.result, seeds[0])]
 
 
 class _Mean(_Sum):
@@ -154,19 +169,19 @@ class _Softmax(Reduction):
 
     def __init__(self, message: Use, score: Use) -> None:
         super().__init__(message, message.result())
-        if score.result().spelling != self._scalar.spelling:
+        if score.result().spelling != self.result.scalar.spelling:
             raise ArgumentError(
                 f"the score '{score.signature.name}' returns {score.result().spelling}, and needs"
-                f" to return {self._scalar.spelling}"
+                f" to return {self.result.scalar.spelling}"
             )
-        self._score = score
+        self._score = f"{G}.detail.roundedScore({self._scalar.spelling}({score.call()}))"
         self.uses.append(score)
         self._scores_each_feature = any(i.has_features for i in score.inputs)
 
     def value(self, text: Text, key: str | None) -> Value:
         generics = f"<{self._scalar.spelling}, {self._count}>"
         value = text.define(text.per_edge, flat(self.result), self._flat_message())
-        parts = self._of_score(text, self._score.call()), value
+        parts = self._of_score(text, self._score), value
         scored = text.define(text.per_edge, f"{G}.Scored{generics}", parts)
         in_phases = None if self._scores_each_feature else parts
         return Value(f"{G}.Softmax{generics}", scored, 2 + self._count, in_phases)
@@ -196,12 +211,12 @@ class _Softmax(Reduction):
 
     def cotangents(self, text: Text, seeds: Sequence[str], key: str) -> list[str]:
         gradient, row = seeds
-        weight = self._of_score(text, f"exp({self._score.call()} - {row}[0]) * {row}[1]")
+        weight = self._of_score(text, f"exp(min({self._score} - {row}[0], 0)) * {row}[1]")
         own = text.define(text.per_edge, flat(self.result), self._flat_message())
         gain = " + ".join(f"{gradient}[{i}] * {own}[{i}]" for i in self._each)
         return [
             self._shaped(text, [f"{weight} * {gradient}[{i}]" for i in self._each]),
-            f"{weight} * ({gain} - {row}[2])",
+            f"{self.result.scalar.spelling}({weight} * ({gain} - {row}[2]))",
         ]
 
 
@@ -224,6 +239,9 @@ class _Custom(Reduction):
                 )
         if not is_mappable(state):
             raise ArgumentError(f"a reducer's state holds only numbers, and {state.name} does not")
+
+    def finish(self, finalized: str) -> str:
+        return finalized
 
     def _leaves(self, state: str) -> list[Leaf]:
         return list(leaves_of(Variable("", self._state), state, False))
@@ -281,7 +299,7 @@ class _Custom(Reduction):
         text.per_edge += [f"{leaf.expression} = {seed};" for leaf, seed in leaves]
         pair = text.define(text.per_edge, "var", f"diffPair({self._message.call()})")
         others = self._remove.call(total, self._lift.call(f"{pair}.p"))
-        gradient = cast(self.result.spelling, seeds[0])
+        gradient = from_flat(self.result, seeds[0])
         text.per_edge.append(f"bwd_diff({whole})({pair}, {others}, {gradient});")
         return [f"{pair}.d"]
 

@@ -1,6 +1,7 @@
 """Makes graphs from stored edges. Each is checked and copied once, so no kernel need check it."""
 
 import codecs
+import gzip
 import io
 import operator
 import os
@@ -124,7 +125,8 @@ def matrix_market(path: str | os.PathLike[str]) -> tuple[Graph, NumPyArray]:
         import scipy.sparse
     except ImportError as error:
         raise Error("reading a Matrix Market file needs SciPy") from error
-    text = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rb") as file:
+        text = file.read().removeprefix(codecs.BOM_UTF8)
     try:
         return sparse(scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(text))))
     except (ValueError, OverflowError) as error:

@@ -49,6 +49,9 @@ class Relation:
         self._fields = fields
         self._resident: dict[Place, dict[str, Any]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_resident": {}}
+
     def on(self, device: Device) -> dict[str, Any]:
         if device.place not in self._resident:
             self._resident[device.place] = resident(self._fields, device)
@@ -119,6 +122,13 @@ class Stored(Structure):
         places = slice(None) if self._order is None else self._order
         pairs[0, places], pairs[1, places] = self._others, np.repeat(nodes, np.diff(self._offsets))
         return pairs
+
+    def in_row_order(self) -> dict[str, NumPyArray]:
+        """Its arrays, with each row that of the destination of its number."""
+        if self._visits is not None:
+            return self.of_pairs(self.pairs(), self.sources, self.destinations).in_row_order()
+        arrays = {"offsets": self._offsets, "sources": self._others}
+        return arrays if self._order is None else arrays | {"order": self._order}
 
     def reverse(self) -> Relation:
         if self._reverse is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from argot._leaves import Leaf
 from argot._native import Lanes, Schedule
-from argot._scalars import DType, Scalar, Shape
+from argot._scalars import BY_TAG, DType, Scalar, Shape
 from argot.graph._inputs import Input
 from argot.graph._structure import Relation
 
@@ -45,16 +45,31 @@ def array_of(scalar: Scalar, count: int) -> str:
     return f"Array<{scalar.spelling}, {count}>"
 
 
+def wide(leaf: Leaf) -> Scalar:
+    """What its scalars are reduced as."""
+    return BY_TAG["f32"] if leaf.scalar.tag == "f16" else leaf.scalar
+
+
 def flat(leaf: Leaf) -> str:
-    """The array that has the leaf's scalars."""
-    return array_of(leaf.scalar, count_of(leaf))
+    """The array in which its scalars are reduced."""
+    return array_of(wide(leaf), count_of(leaf))
+
+
+def to_flat(leaf: Leaf, value: str) -> str:
+    value = _cast(array_of(leaf.scalar, count_of(leaf)), value)
+    return value if wide(leaf) is leaf.scalar else f"{G}.detail.convertEach<float>({value})"
+
+
+def from_flat(leaf: Leaf, value: str) -> str:
+    narrow = value if wide(leaf) is leaf.scalar else f"{G}.detail.convertEach<half>({value})"
+    return _cast(leaf.spelling, narrow)
 
 
 def each(reducer: str, leaf: Leaf) -> str:
-    return f"{G}.Each<{G}.{reducer}<{leaf.scalar.spelling}>, {count_of(leaf)}>"
+    return f"{G}.Each<{G}.{reducer}<{wide(leaf).spelling}>, {count_of(leaf)}>"
 
 
-def cast(spelling: str, value: str) -> str:
+def _cast(spelling: str, value: str) -> str:
     return f"reinterpret<{spelling} >({value})"
 
 
@@ -136,9 +151,7 @@ class Text:
 
     def _read(self, of: Input) -> str:
         rows = {"own": "argot_row", "other": "argot_edge.source", "edge": "argot_edge.index"}
-        if of.side == "uniform":
-            return of.parameter
-        return f"{of.parameter}[{self.index(rows.get(self._role(of), '0'), of.has_features)}]"
+        return of.read_at(self.index(rows.get(self._role(of), "0"), of.has_features))
 
     def source(self, of: Relation, schedule: Schedule, cuts_rows: bool) -> str:
         relation = of.spelling
@@ -151,12 +164,7 @@ class Text:
             *(f"uniform uint {name};" for name in self.numbers),
             f"static const uint argot_group_size = {schedule.group_size};",
             "static uint argot_wave;",
-            *(
-                f"uniform {i.spelling} {i.parameter};"
-                if i.side == "uniform"
-                else f"StructuredBuffer<{i.spelling} > {i.parameter};"
-                for i in self.inputs
-            ),
+            *(i.declaration for i in self.inputs),
             *(f"RWStructuredBuffer<{o.spelling} > {o.name};" for o in self.outputs),
             *self.declarations,
             *self._adapters(is_phased),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argot._array import Array
+from argot._errors import ArgumentError
 from argot._function import Function
 from argot._native import Lanes, Schedule
 from argot._operands import Arguments
@@ -88,6 +89,10 @@ class Traversal:
                     fixed | {"argot_spans": resident(spans, device)},
                 )
             words = len(pieces) * text.features * max(state_scalars, 1) * _WIDEST_SCALAR // 4
+            if words >= 2**30:
+                raise ArgumentError(
+                    "the long rows' partial results would take 4 GiB; use fewer features"
+                )
             self._allocators["argot_partials"] = allocator(
                 arguments, device, (words,), np.dtype("u4")
             )

@@ -1,0 +1,122 @@
+// Attention over a dense relation. Each lane has a query, so the softmax needs nothing from another.
+implementing graph;
+
+namespace argot.graph.detail
+{
+
+public interface IScore
+{
+    float score(float product, uint i, uint j, uint head);
+}
+
+// The keys that are scored before their values are added.
+static const int kBlock = 48;
+// The sums that a lane keeps in registers, in both products.
+static const int kTile = 4;
+
+// A sequence is one head of one item of the batch.
+public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int>
+{
+    public StructuredBuffer<T[D]> q, k;
+    public StructuredBuffer<T[E]> v;
+    public RWStructuredBuffer<T[E]> result;
+    public uint queries, keys, heads;
+    public uint sharing;  // How many heads have the same keys.
+    public uint isCausal;
+    public float scale, threshold;
+
+    // Called by a whole wave. `place` may be past the last query.
+    public void attend<S : IScore>(S scorer, uint sequence, uint place)
+    {
+        uint i = min(place, queries - 1), first = sequence / sharing * keys;
+        uint seen = isCausal != 0 ? i + 1 : keys, end = WaveActiveMax(seen);
+        float query[D], sums[E];
+        for (int d = 0; d < D; ++d) query[d] = q[sequence * queries + i][d].toFloat() * scale;
+        for (int e = 0; e < E; ++e) sums[e] = 0;
+        float highest = float.minValue, total = 0;
+
+        for (uint start = 0; start < end; start += kBlock)
+        {
+            uint count = min(end - start, kBlock);
+            float weights[kBlock];
+            float best = Max<float>.identity();
+            for (uint t = 0; t < count; t += kTile)
+            {
+                let products = multiply(query, first + start + t, first + end - 1);
+                [ForceUnroll] for (int u = 0; u < kTile; ++u)
+                {
+                    uint j = start + t + u;
+                    float score = scorer.score(products[u], i, min(j, end - 1), sequence % heads);
+                    weights[t + u] = select(j < seen, score, Max<float>.identity());
+                    // Unlike `max`, this keeps a NaN, which no block may then be skipped with.
+                    best = select((weights[t + u] > best) | isnan(weights[t + u]), weights[t + u], best);
+                }
+            }
+            if (WaveActiveAllTrue((best < highest - threshold) | (best < float.minValue))) continue;
+
+            float raised = max(highest, best), fading = exp(highest - raised);
+            highest = raised;
+            total *= fading;
+            for (uint t = 0; t < count; ++t)
+            {
+                weights[t] = exp(weights[t] - highest);
+                total += weights[t];
+            }
+            addValues(sums, fading, weights, first + start, count);
+        }
+
+        float inverse = total == 0 ? 0 : 1 / total;
+        if (place < queries)
+        {
+            for (int e = 0; e < E; ++e) result[sequence * queries + i][e] = T(sums[e] * inverse);
+        }
+    }
+
+    [ForceInline] float[kTile] multiply(inout float query[D], uint key, uint last)
+    {
+        float products[kTile] = {};
+        [loop] for (int d = 0; d < D; ++d)
+        {
+            [ForceUnroll] for (int u = 0; u < kTile; ++u) products[u] += query[d] * k[min(key + u, last)][d].toFloat();
+        }
+        return products;
+    }
+
+    [ForceInline] void addValues(inout float sums[E], float fading, inout float weights[kBlock], uint key, uint count)
+    {
+        [loop] for (int e = 0; e < E; e += kTile)
+        {
+            float parts[kTile];
+            [ForceUnroll] for (int u = 0; u < kTile; ++u) parts[u] = sums[column(e + u)] * fading;
+            for (uint t = 0; t < count; ++t)
+            {
+                [ForceUnroll] for (int u = 0; u < kTile; ++u) parts[u] += weights[t] * v[key + t][column(e + u)].toFloat();
+            }
+            [ForceUnroll] for (int u = 0; u < kTile; ++u) sums[column(e + u)] = parts[u];
+        }
+    }
+
+    // A last tile that is not whole does its last column again.
+    static int column(int e) { return E % kTile == 0 ? e : min(e, E - 1); }
+}
+
+// o[t] = q[t] . sum over s <= t of k[s] v[s]^T, for one of v's columns, whose state stays in registers.
+public void scanLinearly<T : __BuiltinFloatingPointType, let D : int>(
+    StructuredBuffer<T[D]> q, StructuredBuffer<T[D]> k, StructuredBuffer<T> v, RWStructuredBuffer<T> result,
+    uint2 steps, uint column, uint columns)
+{
+    float state[D] = {};
+    for (uint t = steps.x; t < steps.y; ++t)
+    {
+        float value = v[t * columns + column].toFloat();
+        float4 sums = 0;
+        [ForceUnroll] for (int d = 0; d < D; ++d)
+        {
+            state[d] += k[t][d].toFloat() * value;
+            sums[d % 4] += q[t][d].toFloat() * state[d];
+        }
+        result[t * columns + column] = T((sums.x + sums.y) + (sums.z + sums.w));
+    }
+}
+
+}

@@ -1,0 +1,112 @@
+import math
+import unittest
+
+import numpy as np
+from testing import LANES, RANDOM, TARGET, GraphTest, floats, messages
+
+import argot
+from argot.graph import aggregate, attention, causal, dense, linear_attention
+
+k = messages()
+
+
+def normal(*shape, dtype=np.float32):
+    return RANDOM.standard_normal(shape).astype(dtype)
+
+
+def placed(*arrays):
+    return arrays if TARGET == "cpu" else [argot.to_device(array, TARGET) for array in arrays]
+
+
+def reference(q, keys, v, score=lambda s, i, j, head: s):
+    q, keys, v = (np.repeat(a.astype(float), q.shape[-3] // a.shape[-3], -3) for a in (q, keys, v))
+    head, i, j = np.ogrid[: q.shape[-3], : q.shape[-2], : v.shape[-2]]
+    scores = score(q @ keys.swapaxes(-1, -2) / math.sqrt(q.shape[-1]), i, j, head)
+    weights = np.exp(scores - scores.max(-1, keepdims=True))
+    return weights / weights.sum(-1, keepdims=True) @ v
+
+
+def earlier(s, i, j, head):
+    return np.where(j <= i, s, -np.inf)
+
+
+class Relations(GraphTest):
+    def test_aggregate_takes_them(self):
+        x = floats(70, 3)
+        for lanes in LANES:
+            self.assertClose(aggregate(causal(70), k.copy, src={"x": x}, lanes=lanes), x.cumsum(0))
+        self.assertClose(aggregate(dense(2, 70), k.copy, src={"x": x}), np.tile(x.sum(0), (2, 1)))
+        self.assertEqual(causal(2).edge_index().tolist(), [[0, 0, 1], [0, 1, 1]])
+        self.assertEqual(dense(1, 3).edge_index().tolist(), [[0, 1, 2], [0, 0, 0]])
+
+
+class Attention(GraphTest):
+    def test_batches_grouped_heads_and_sizes_that_fill_no_tile(self):
+        q, keys, v = normal(2, 4, 70, 9), normal(2, 2, 101, 9), normal(2, 2, 101, 6)
+        self.assertClose(
+            np.asarray(attention(dense(70, 101), *placed(q, keys, v))), reference(q, keys, v)
+        )
+        keys, v = keys[..., :70, :], v[..., :70, :]
+        self.assertClose(
+            np.asarray(attention(causal(70), *placed(q, keys, v))), reference(q, keys, v, earlier)
+        )
+        nothing = attention(dense(70, 0), *placed(q, keys[..., :0, :], v[..., :0, :]))
+        self.assertClose(np.asarray(nothing), np.zeros((2, 4, 70, 6)))
+
+    def test_half_storage(self):
+        q, keys, v = (normal(1, 50, 8, dtype=np.float16) for _ in range(3))
+        result = np.asarray(attention(causal(50), *placed(q, keys, v)))
+        self.assertEqual(result.dtype, np.float16)
+        self.assertClose(result, reference(q, keys, v, earlier), 2e-3)
+
+    def test_a_score_with_a_window_a_cap_and_a_bias(self):
+        def banded(s, i, j, head):
+            return np.where(
+                abs(i - j) > 20, -np.inf, 5 * np.tanh(s / 5) - 0.01 * (head + 1) * abs(i - j)
+            )
+
+        q, keys, v = (normal(2, 200, 8) * 3 for _ in range(3))
+        result = attention(
+            dense(200, 200), q, keys, v, score=k.banded, params={"window": 20, "slope": 0.01}
+        )
+        self.assertClose(result, reference(q, keys, v, banded), 1e-4)
+
+    def test_pruning_keeps_to_its_bound(self):
+        count, threshold = 400, 9
+        q, keys, v = floats(1, 64, 8), normal(1, count, 8) * 0.1 - 3, normal(1, count, 8)
+        keys[:, :10] += 6
+        exact = reference(q, keys, v)
+        pruned = attention(dense(64, count), q, keys, v, score=k.product, threshold=threshold)
+        self.assertLessEqual(
+            abs(pruned - exact).max(), 2 * count * math.exp(-threshold) * abs(v).max()
+        )
+        v[:, 100:] = np.nan  # What is skipped is not read.
+        self.assertClose(
+            attention(dense(64, count), q, keys, v, score=k.product, threshold=threshold), pruned
+        )
+
+    def test_linear(self):
+        q, keys, v = normal(2, 3, 40, 5), normal(2, 3, 40, 5), normal(2, 3, 40, 18)
+        expected = np.tril(q.astype(float) @ keys.swapaxes(-1, -2)) @ v
+        self.assertClose(np.asarray(linear_attention(*placed(q, keys, v))), expected, 1e-4)
+
+    def test_refusals(self):
+        q, g = normal(4, 5, 8), causal(5)
+        self.refuses(
+            "'q' needs an array of float32 or float16 with shape (..., 6, width)",
+            attention,
+            causal(6),
+            q,
+            q,
+            q,
+        )
+        self.refuses("or with a divisor of the heads", attention, g, q, q[:3], q[:3])
+        self.refuses("'v' needs", attention, g, q, q, q[:2])
+        self.refuses("from 'dense' or 'causal'", attention, g.materialize(), q, q, q)
+        self.refuses(
+            "no function has a parameter for 'params.cap'", attention, g, q, q, q, params={"cap": 1}
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
