@@ -1,7 +1,6 @@
 """What every case has: its data, its right answer, and a function for each contender."""
 
 import ctypes
-import functools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,7 +55,6 @@ class Case:
         return {FLOOR: gather_floor(d)}
 
 
-@functools.cache
 def messages(unchecked: bool) -> argot.Module:
     return argot.load(Path(__file__).with_name("messages.slang"), unchecked=unchecked)
 
@@ -87,6 +85,11 @@ def in_rows(starts: Any, stops: Any, rows: int) -> Arrays:
 
 def graph_of(d: Arrays) -> argot.graph.Graph:
     return argot.graph.csr(d["indptr"], d["indices"])
+
+
+def multiply(d: Arrays, values: Any, x: Any) -> Any:
+    """By torch.sparse. Its own checks would refuse the duplicate edges, which MKL adds."""
+    return torch.sparse_csr_tensor(d["indptr"], d["indices"], values, (len(x), len(x))) @ x
 
 
 def add_by_row(d: Arrays, values: Any) -> Any:

@@ -19,6 +19,7 @@ from case import (
     floats,
     gather_floor,
     graph_of,
+    multiply,
     per_edge,
     rows_of,
     step,
@@ -120,6 +121,11 @@ class Siblings(_Fused):
             add_by_row(d, per_edge(d[w], d[x]) * d[x].index_select(0, d["starts"]))
             for w, x in ("wx", "vy")
         ]
+
+    def pytorch(self, d: Arrays) -> Contenders:
+        return super().pytorch(d) | {
+            "torch.sparse": lambda: [multiply(d, d[w], d[x]) for w, x in ("wx", "vy")]
+        }
 
     def fused(self, d: Arrays, k: argot.Module) -> Callable[[], Any]:
         src, edge = ({name: d[name] for name in names} for names in ("xy", "wv"))

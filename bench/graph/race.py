@@ -87,7 +87,7 @@ def print_group(group: str, results: Iterator[Result]) -> list[Result]:
                 *twin,
                 "Of the floor",
                 "Checked",
-                "Cold (s)",
+                "Compile, prepare (ms)",
             )
         memory = ", ".join(
             f"{result.facts[name]['megabytes']:.0f}" for name in (ARGOT, result.peer)
@@ -102,7 +102,9 @@ def print_group(group: str, results: Iterator[Result]) -> list[Result]:
                 f"{interval(result.times[name], result.times[ARGOT])[0]:.2f}"
                 for name in (FLOOR, CHECKED)
             ),
-            f"{result.facts[ARGOT]['preparation']:.2f}",
+            ", ".join(
+                f"{max(result.facts[ARGOT][part], 0) * 1e3:.0f}" for part in ("compile", "prepare")
+            ),
         )
         printed.append(result)
     return printed

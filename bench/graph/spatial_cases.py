@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from case import RANDOM, Arrays, Case, Contenders, add_by_row, floats, in_rows
+from case import RANDOM, Arrays, Case, Contenders, add_by_row, floats, in_rows, multiply
 from scipy.spatial import cKDTree
 
 import argot
@@ -92,7 +92,11 @@ class Radius(Case):
             others = stops != starts
             return self.eager(d | {"starts": starts[others], "stops": stops[others]})
 
-        return {"cdist": by_distances} if self.name.startswith("build") else super().pytorch(d)
+        if self.name.startswith("build"):
+            return {"cdist": by_distances}
+        # It is given the edges, and their weights too.
+        weights = self._messages(d | {"x": torch.ones_like(d["x"])}, d["starts"], d["stops"])
+        return {"torch.sparse, weights given": lambda: multiply(d, weights, d["x"])}
 
     def scipy(self, d: Arrays) -> Contenders:
         p, x = d["p"].numpy(), d["x"].numpy()

@@ -11,8 +11,8 @@
 
 namespace {
 
-using V8 [[gnu::vector_size(32), gnu::aligned(4)]] = float;
-using V16 [[gnu::vector_size(64), gnu::aligned(4)]] = float;
+using V8 [[gnu::vector_size(32)]] = float;
+using V16 [[gnu::vector_size(64)]] = float;
 
 struct Csr {
   int64_t RowAt(int64_t place) const { return order == nullptr ? place : order[place]; }
@@ -31,6 +31,14 @@ float Total(const V16& v) {
   return (four[0] + four[2]) + (four[1] + four[3]);
 }
 
+// The row of `x` that an edge reads, once that of a later edge has been asked for.
+template <int Vectors = 1, typename T>
+T* Ahead(const Csr& g, T* x, int64_t e) {
+  const int64_t later = g.sources[std::min<int64_t>(e + 24, g.offsets[g.rows] - 1)];
+  for (int i = 0; i < Vectors; ++i) __builtin_prefetch(x + later * Vectors + i);
+  return x + int64_t{g.sources[e]} * Vectors;
+}
+
 template <typename Body>
 void ForEachRow(const Csr& g, Body body) {
 #pragma omp parallel for schedule(dynamic, 1024)
@@ -43,22 +51,23 @@ void ForEachRow(const Csr& g, Body body) {
 // Each thread adds into an array of its own, and then those are summed.
 template <typename Body>
 void Scatter(const Csr& g, float* sums, size_t size, Body body) {
-  static std::vector<std::vector<float>> parts(omp_get_max_threads());
+  static std::vector<std::vector<V16>> parts(omp_get_max_threads());
 #pragma omp parallel
   {
-    std::vector<float>& own = parts[omp_get_thread_num()];
-    own.assign(size, 0);
+    parts[omp_get_thread_num()].assign(size / 16 + 1, V16{});
+    auto* own = reinterpret_cast<float*>(parts[omp_get_thread_num()].data());
 #pragma omp for schedule(static)
     for (int64_t place = 0; place < g.rows; ++place) {
       const int64_t row = g.RowAt(place);
-      body(own.data(), row, g.offsets[row], g.offsets[row + 1]);
+      body(own, row, g.offsets[row], g.offsets[row + 1]);
     }
 #pragma omp for schedule(static)
     for (size_t start = 0; start < size; start += 1024) {
       const size_t end = std::min(start + 1024, size);
       std::fill(sums + start, sums + end, 0);
-      for (const std::vector<float>& part : parts) {
-        for (size_t i = start; i < end; ++i) sums[i] += part[i];
+      for (const std::vector<V16>& part : parts) {
+        for (size_t i = start; i < end; ++i)
+          sums[i] += reinterpret_cast<const float*>(part.data())[i];
       }
     }
   }
@@ -109,7 +118,8 @@ void GatherRows(const Csr& g, const float* w, const V16* x, V16* y) {
   for (int64_t row = 0; row < g.rows; ++row) {
     V16 sums[Vectors] = {};
     for (int64_t e = row * degree; e < (row + 1) * degree; ++e) {
-      for (int i = 0; i < Vectors; ++i) sums[i] += w[e] * x[int64_t{g.sources[e]} * Vectors + i];
+      const V16* values = Ahead<Vectors>(g, x, e);
+      for (int i = 0; i < Vectors; ++i) sums[i] += w[e] * values[i];
     }
     for (int i = 0; i < Vectors; ++i) y[row * Vectors + i] = sums[i];
   }
@@ -130,9 +140,14 @@ void gather_floor(const Csr* g, int64_t features, const float* w, const float* x
   const int edges = g->offsets[g->rows];
 #pragma omp parallel for schedule(static)
   for (int start = 0; start < edges; start += 4096) {
-    float sum = 0;
-    for (int e = start; e < std::min(start + 4096, edges); ++e) sum += w[e] * x[g->sources[e]];
-    y[start / 4096] = sum;
+    float sums[16] = {};
+    for (int line = start; line + 16 <= std::min(start + 4096, edges); line += 16) {
+      __builtin_prefetch(w + line + 256);
+      __builtin_prefetch(g->sources + line + 256);
+#pragma omp simd simdlen(16)
+      for (int i = 0; i < 16; ++i) sums[i] += w[line + i] * x[g->sources[line + i]];
+    }
+    std::copy_n(sums, 16, y + start / 256);
   }
 }
 
@@ -171,7 +186,7 @@ void softmax_16(const Csr* g, const float* s, const V16* x, V16* y) {
     float highest = 0;
     const float total = Softmax(
         first, end, [=](int e) { return s[e]; },
-        [&](int e, float weight) { sum += weight * x[g->sources[e]]; }, highest);
+        [&](int e, float weight) { sum += weight * *Ahead(*g, x, e); }, highest);
     y[row] = sum / total;
   });
 }
@@ -195,8 +210,8 @@ void siblings_16(const Csr* g, const float* w, const float* v, const V16* x, con
   ForEachRow(*g, [=](int64_t row, int first, int end) {
     V16 a = {}, b = {};
     for (int e = first; e < end; ++e) {
-      a += w[e] * x[g->sources[e]];
-      b += v[e] * y[g->sources[e]];
+      a += w[e] * *Ahead(*g, x, e);
+      b += v[e] * *Ahead(*g, y, e);
     }
     wx[row] = a;
     vy[row] = b;
@@ -224,14 +239,14 @@ void sum_step_16(const Csr* g, const float* w, const V16* x, const V16* seed, V1
                  float* dw) {
   ForEachRow(*g, [=](int64_t row, int first, int end) {
     V16 sum = {};
-    for (int e = first; e < end; ++e) sum += w[e] * x[g->sources[e]];
+    for (int e = first; e < end; ++e) sum += w[e] * *Ahead(*g, x, e);
     y[row] = sum;
   });
   Scatter(*g, dx, g->rows * 16, [=](float* own, int64_t row, int first, int end) {
     const V16 from_above = seed[row];
     for (int e = first; e < end; ++e) {
-      dw[e] = Total(from_above * x[g->sources[e]]);
-      reinterpret_cast<V16*>(own)[g->sources[e]] += from_above * w[e];
+      dw[e] = Total(from_above * *Ahead(*g, x, e));
+      *Ahead(*g, reinterpret_cast<V16*>(own), e) += from_above * w[e];
     }
   });
 }
@@ -344,7 +359,7 @@ void attention(const Csr* g, const float* a, const float* b, const V16* x, V16* 
     V16 sum = {};
     const float total = Softmax(
         first, end, [=](int e) { return Leaky(a[g->sources[e]] + b[row]); },
-        [&](int e, float weight) { sum += weight * x[g->sources[e]]; }, norms[2 * row]);
+        [&](int e, float weight) { sum += weight * *Ahead(*g, x, e); }, norms[2 * row]);
     norms[2 * row + 1] = 1 / total;
     y[row] = sum / total;
   });
@@ -368,8 +383,9 @@ void attention_step(const Csr* g, const float* a, const float* b, const V16* x, 
       }
       for (int i = 0; i < std::min(end - start, 16); ++i) {
         const int source = g->sources[start + i];
-        const float gradient = weights[i] * slopes[i] * (Total(from_above * x[source]) - baseline);
-        reinterpret_cast<V16*>(own)[source] += weights[i] * from_above;
+        const float gradient =
+            weights[i] * slopes[i] * (Total(from_above * *Ahead(*g, x, start + i)) - baseline);
+        *Ahead(*g, reinterpret_cast<V16*>(own), start + i) += weights[i] * from_above;
         own[g->rows * 16 + source] += gradient;
         sum += gradient;
       }

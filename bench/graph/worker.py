@@ -10,17 +10,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import dense_cases
 import fused_cases
 import numpy as np
 import sparse_cases
 import spatial_cases
 import torch
-from case import FLOOR, Contenders
+from case import ARGOT, FLOOR, Contenders, messages
 
-CASES = sparse_cases.CASES + fused_cases.CASES + spatial_cases.CASES
+CASES = sparse_cases.CASES + fused_cases.CASES + spatial_cases.CASES + dense_cases.CASES
 _SAMPLE_SECONDS = 0.01
-# A contender that is slower than this keeps its first time for every round.
-_SLOW_SECONDS = 0.5
+# A contender that is slower than this sits out the later rounds.
+_SLOW_SECONDS, _ROUNDS_OF_SLOW = 0.3, 3
 
 
 def flatten(result: Any) -> Any:
@@ -44,6 +45,7 @@ class Worker:
         self._role = role
         self._contenders: Contenders = {}
         self._seconds: dict[str, float] = {}
+        self._round = 0
 
     def set_up(self, index: int, path: str) -> dict[str, Any]:
         """Checks each contender's result, and gives the memory that one call of it takes."""
@@ -51,12 +53,11 @@ class Worker:
         with np.load(path) as file:
             data = {name: torch.tensor(file[name]) for name in file}
         expected, case = data.pop("expected").numpy(), CASES[index]
-        start = time.perf_counter()
-        self._contenders = getattr(case, self._role)(data)
-        preparation, facts = time.perf_counter() - start, {}
+        self._contenders, facts = getattr(case, self._role)(data), {}
+        self._round = 0
         for name, run in self._contenders.items():
             if self._role == "ours":
-                preparation += _timed(run)  # What is compiled on first use.
+                run()  # Which compiles.
             ctypes.CDLL(None).malloc_trim(0)
             Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
             before, start = _kilobytes("VmRSS"), time.perf_counter()
@@ -67,18 +68,25 @@ class Worker:
                 error = np.linalg.norm(flatten(result) - expected) / np.linalg.norm(expected)
                 if not error <= case.tolerance:
                     sys.exit(f"error: {name} is wrong on {case.group}, {case.name}, by {error:.2g}")
-        for fact in facts.values():
-            fact["preparation"] = preparation / len(facts)
+        if self._role == "ours":
+            # A new module has no code yet. The built-in kernels that make graphs are not counted.
+            module = messages(unchecked=True)
+            first, again = (_timed(lambda: case.fused(data, module)()) for _ in range(2))
+            facts[ARGOT] |= {"compile": first - again, "prepare": again - self._seconds[ARGOT]}
         return facts
 
     def take_turn(self) -> dict[str, float]:
+        self._round += 1
+        times = {}
         for name, run in self._contenders.items():
             seconds = self._seconds[name]
             if seconds < _SAMPLE_SECONDS * 5:
                 run()  # The other processes have emptied the caches.
-            if seconds < _SLOW_SECONDS:
-                self._seconds[name] = _timed(run, max(1, int(_SAMPLE_SECONDS / seconds)))
-        return {name: self._seconds[name] for name in self._contenders}
+            if seconds < _SLOW_SECONDS or self._round <= _ROUNDS_OF_SLOW:
+                times[name] = self._seconds[name] = _timed(
+                    run, max(1, int(_SAMPLE_SECONDS / seconds))
+                )
+        return times
 
 
 def main() -> None:

@@ -67,8 +67,8 @@ def spread(seconds: Sequence[float], unit: float) -> str:
 
 
 def interval(above: Any, below: Any) -> tuple[float, float, float]:
-    """The median ratio over the rounds, and the ends of its 95% bootstrap interval."""
-    ratios = np.divide(above, below)
+    """The median ratio over the rounds that both had, and its 95% bootstrap interval."""
+    ratios = np.array([a / b for a, b in zip(above, below, strict=False)])
     medians = np.median(np.random.default_rng(0).choice(ratios, (2000, len(ratios))), axis=1)
     low, high = np.quantile(medians, [0.025, 0.975])
     return float(np.median(ratios)), float(low), float(high)
