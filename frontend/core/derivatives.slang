@@ -53,7 +53,7 @@ void updateDiff<T : IDifferentiable>(inout DifferentialPair<T> pair, T.Different
 // At a zero base, a slope that would be infinite is zero, as for `sqrt`.
 [__elementwise] T __d_pow_0<T : __Real>(T a, T b, T y, T d)
 {
-    return select(a == T(0), select(b == T(1), d, T(0)), d * b * pow(a, b - T(1)));
+    return select((a == T(0)) & (b <= T(1)), select(b == T(1), d, T(0)), d * b * pow(a, b - T(1)));
 }
 
 [__elementwise] T __d_pow_1<T : __Real>(T a, T b, T y, T d) { return d * y * log(select(a > T(0), a, T(1))); }

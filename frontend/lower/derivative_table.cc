@@ -84,8 +84,10 @@ void DerivativeTable::ReachFrom(FunctionId id) {
     for (const FunctionId other : traits.instead.items) Reach(other);
     Reach(traits.rule);
     const bool is_replaced = traits.instead.items[0] && traits.instead.items[1];
-    if (is_replaced || (traits.kind != Kind::kDifferentiable && traits.kind != Kind::kCustom))
-      return;
+    // One that is not differentiable may hide a custom derivative, which is reported.
+    const bool is_entered = traits.kind == Kind::kDifferentiable || traits.kind == Kind::kCustom ||
+                            (traits.kind == Kind::kOpaque && !traits.only_warns);
+    if (is_replaced || !is_entered) return;
   }
   const ir::Function& function = module_[id];
   if (!function.MayHave(ir::Op::kCall)) return;

@@ -383,6 +383,23 @@ Traits FunctionLowering::DerivativeTraitsOf(const Instance& instance) {
     traits.problem =
         "a derivative is lost in the call to '$0'; mark it [Differentiable], or write 'no_diff' "
         "before the call";
+    // Reading such a struct's fields detaches them, so this result would never seem to matter.
+    Terms outputs = {program_.ResultOf(decl, args_, instance.lanes)};
+    for (size_t i = 0; const Decl* input : InputsOf(decl)) {
+      if (input->Has(kOut) && !input->Has(kLet)) outputs.push_back(instance.inputs[i].type);
+      ++i;
+    }
+    const auto has_floats = [&](Type type) { return ir::HoldsFloats(module_.types, Ir(type)); };
+    const auto may_vary = [&](Type type) {
+      return has_floats(type) && (!type->is_plain_struct() || checker_.IsDifferentiable(type));
+    };
+    if (std::ranges::any_of(outputs, has_floats) && std::ranges::none_of(outputs, may_vary)) {
+      traits.kind = Traits::Kind::kLoses;
+      traits.only_warns = true;
+      traits.problem =
+          "a derivative is lost in a struct that is not 'IDifferentiable'; write 'no_diff' before "
+          "the call to '$0' if that is meant";
+    }
   }
   return traits;
 }

@@ -85,7 +85,8 @@ void FunctionLowering::Print(const Place& format, const Place& pack) {
                                    checker_.Describe(type));
       return;
     }
-    arguments.push_back({b_.Extract(values, arguments.size()), type->Is(Builtin::kString)});
+    // The kernel never reads it back, so no derivative is lost.
+    arguments.push_back({Detach(b_.Extract(values, arguments.size())), type->Is(Builtin::kString)});
   }
   program_.output().Print(b_, Here(), Load(format), arguments);
 }

@@ -169,11 +169,17 @@ Outline Context::OutlineOf(FunctionId id, Mode mode) {
   const Kind kind = KindOf(id, mode);
   if (traits.instead[mode]) {
     outline = OutlineOf(traits.instead[mode], mode);
+    // Like a partner, a user's substitute needs its callers inlined: a call that stayed would run
+    // the original, and give another value.
+    outline.has_partner |=
+        function.loc && traits.instead[Mode::kForward] == traits.instead[Mode::kReverse];
   } else if (kind == Kind::kCustom) {
     outline.has_source = true;
     outline.has_sink =
         outline.behavior.writes != 0 || !ir::HoldsFloats(module_.types, function.result);
-    outline.behavior.writes |= BehaviorOf(traits.rule).writes;
+    const Behavior rule = BehaviorOf(traits.rule);
+    outline.behavior.writes |= rule.writes;
+    outline.behavior.is_convergent |= rule.is_convergent;
   } else if (kind == Kind::kDifferentiable) {
     outline.behavior = {};
     ir::Walk(function, [&](InstId inst) {

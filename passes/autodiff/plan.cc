@@ -5,6 +5,8 @@
 #include <optional>
 #include <ranges>
 
+#include "absl/strings/substitute.h"
+
 namespace argot::passes::autodiff {
 namespace {
 
@@ -24,6 +26,21 @@ constexpr uint64_t kMaxNestedTrips = 4096;
 constexpr uint64_t kMaxCostlyCopies = 256;
 // In instructions as the frontend makes them.
 constexpr uint64_t kMaxCheapCall = 64;
+
+// A forward rule that stands in for a backward one runs in the reverse sweep, after the function.
+void CheckLateRule(Context& context, const ir::Inst& call, uint8_t written) {
+  const Traits& traits = context.TraitsOf(call.callee());
+  if (context.KindOf(call.callee(), Mode::kReverse) != Kind::kCustom || !traits.rule_is_forward)
+    return;
+  const Behavior rule = context.BehaviorOf(traits.rule);
+  if (rule.writes == 0 && (rule.reads & written) == 0) return;
+  context.Report(Severity::kWarning, call.loc,
+                 absl::Substitute("'$0' needs a [BackwardDerivative]: without one its forward "
+                                  "derivative runs after the whole function, $1",
+                                  context.module()[call.callee()].name,
+                                  rule.writes != 0 ? "and has its side effects a second time"
+                                                   : "when memory that it reads may have changed"));
+}
 
 }  // namespace
 
@@ -67,6 +84,8 @@ void Plan::FindRepeatable() {
     const Behavior behavior = context_.BehaviorOf(function_, id);
     nodes_[id].is_repeatable =
         behavior.writes == 0 && (behavior.reads & written) == 0 && !behavior.is_convergent;
+    if (function_[id].op == Op::kCall && primal_.activity.IsActive(id))
+      CheckLateRule(context_, function_[id], written);
   }
 }
 

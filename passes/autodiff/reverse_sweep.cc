@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ir/call_graph.h"
 #include "ir/limits.h"
 #include "passes/autodiff/chain_rule.h"
 
@@ -14,6 +15,30 @@ using ir::Value;
 using ir::Values;
 using Item = Tape::Item;
 using Trips = LoopPlan::Trips;
+
+namespace {
+
+// Whether the derivative of a call in `loop` has a wave operation.
+bool ReversesWithWaves(Context& context, const Primal& primal, InstId loop) {
+  std::vector<ir::FunctionId> derivatives;
+  for (const InstId id : primal.positions.inside(loop)) {
+    const ir::Inst& inst = primal.function[id];
+    if (inst.op != Op::kCall || !primal.activity.IsActive(id) ||
+        !context.OutlineOf(inst.callee(), Mode::kReverse).behavior.is_convergent)
+      continue;
+    derivatives.push_back(
+        context.DerivativeOf(inst.callee(), Mode::kReverse, primal.activity.ActiveOperands(id))
+            .function);
+  }
+  if (derivatives.empty()) return false;
+  return std::ranges::any_of(
+      ir::CalleesFirst(context.module(), derivatives), [&](ir::FunctionId id) {
+        return context.module()[id].MayHave(Op::kWaveBallot, Op::kWaveFirst, Op::kWaveShuffle,
+                                            Op::kWaveReduce, Op::kWavePrefix, Op::kWaveBarrier);
+      });
+}
+
+}  // namespace
 
 Values ReverseSweep::Run(Value seed, const std::vector<bool>& varies) {
   seed_ = seed;
@@ -250,16 +275,31 @@ void ReverseSweep::Loop(InstId old) {
   const Value has_marks = plan.marks != 0 ? b_.Var(ir::kBool) : Value();
   if (has_marks) b_.Store(has_marks, b_.module().Bool(false));
 
+  // Lanes that ran a trip together must reverse it together, so they count down from the longest.
+  const bool aligns =
+      count.is_inst() && plan.trips != Trips::kInOrder && ReversesWithWaves(context_, primal_, old);
+  const Value total = aligns ? b_.Emit(Op::kWaveReduce, ir::kU32, {count},
+                                       static_cast<uint32_t>(ir::Reduction::kMax))
+                             : count;
+
   const InstId loop = b_.Loop(Values{U32(0)}, HintForCopy(source_[old]));
   const Value done = b_.function()[b_.function().blocks(loop)[0]].params[0];
   {
     const ir::InBlock body(b_, loop, 0);
-    b_.IfThen(b_.Binary(Op::kLe, count, done), [&] { b_.Exit(loop); });
+    b_.IfThen(b_.Binary(Op::kLe, total, done), [&] { b_.Exit(loop); });
     const Value trip = plan.trips == Trips::kInOrder
                            ? done
-                           : b_.Binary(Op::kSub, b_.Binary(Op::kSub, count, U32(1)), done);
-    if (plan.trips == Trips::kWindow) RefillWindow(old, trip, count, has_marks);
-    Trip(old, trip, b_.Binary(Op::kEq, done, U32(0)), carried);
+                           : b_.Binary(Op::kSub, b_.Binary(Op::kSub, total, U32(1)), done);
+    const auto reverse_trip = [&] {
+      if (plan.trips == Trips::kWindow) RefillWindow(old, trip, count, has_marks);
+      const Value skipped = aligns ? b_.Binary(Op::kSub, total, count) : U32(0);
+      Trip(old, trip, b_.Binary(Op::kEq, done, skipped), carried);
+    };
+    if (aligns) {
+      b_.IfThen(b_.Binary(Op::kLt, trip, count), reverse_trip);
+    } else {
+      reverse_trip();
+    }
     b_.set_loc(source_[old].loc);
     b_.Continue(loop);
   }

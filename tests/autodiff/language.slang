@@ -313,6 +313,46 @@ struct Plain : IModel { float f(float x) { return x; } }
 [Differentiable] float f(float x) { return WaveActiveSum(x); }
 [numthreads(1, 1, 1)] void main() { o[0] = fwd_diff(f)(diffPair(two, 1)).d; }
 
+//! case lost_in_a_call_inside_another
+//! error * a derivative is lost in the call to 'inner'
+float inner(float x) { return x * x; }
+float outer(float x) { return x + 1; }
+[Differentiable] float f(float x) { return outer(2 * inner(x)); }
+[numthreads(1, 1, 1)] void main() { var x = diffPair(two); bwd_diff(f)(x, 1); o[0] = x.d; }
+
+//! case lost_in_a_wave_inside_another
+//! error * a derivative is lost in a wave operation
+[Differentiable] float f(float x) { return WaveActiveSum(WavePrefixSum(x)); }
+[numthreads(1, 1, 1)] void main() { o[0] = fwd_diff(f)(diffPair(two, 1)).d; }
+
+//! case lost_in_a_large_function_with_no_result
+//! error * a derivative is lost, since groupshared memory cannot hold one
+#define TEN(S) S S S S S S S S S S
+groupshared float cell;
+[Differentiable] void copy(float x, out float y) { y = x; }
+[Differentiable] void put(float x) { TEN(TEN(x = sin(sin(sin(sin(x)))) * x + x * x * x * x * x * x;)) copy(x, cell); }
+[Differentiable] float f(float x) { put(x); put(2 * x); return cell; }
+[numthreads(1, 1, 1)] void main() { o[0] = fwd_diff(f)(diffPair(two, 1)).d; }
+
+//! case a_substitute_in_a_call_that_is_computed_again
+//! expect o=[20, 20]
+[PrimalSubstitute(five)] float twice(float x) { return 2 * x; }
+[Differentiable] float five(float x) { return 5 * x; }
+[Differentiable, PreferRecompute] float g(float x) { return twice(x); }
+[Differentiable] float f(float x) { return g(x) * x; }
+[numthreads(1, 1, 1)] void main()
+{
+    var x = diffPair(two);
+    bwd_diff(f)(x, 1);
+    o[0] = x.d; o[1] = fwd_diff(f)(diffPair(two, 1)).d;
+}
+
+//! case a_square_bends_at_zero
+//! expect o=[0, 2]
+[Differentiable] float f(float x) { return pow(x, two); }
+[Differentiable] float slope(float x) { return fwd_diff(f)(diffPair(x, 1)).d; }
+[numthreads(1, 1, 1)] void main() { let y = fwd_diff(slope)(diffPair(two - 2, 1)); o[0] = y.p; o[1] = y.d; }
+
 //! case a_derivative_that_needs_itself
 //! error * recursion is not supported
 [Differentiable] float f(float x) { return fwd_diff(f)(diffPair(x, 1)).d; }

@@ -100,3 +100,51 @@ uniform int one;
     bwd_diff(f)(x, first, 11 * one, 1);
     o[0] = x.d; o[1] = first.d;
 }
+
+//! case lanes_reverse_a_trip_together
+//! expect o=[62, 62, 24, 24, 1, 21]
+[BackwardDerivative(sumBackward)] float sum(float x) { return WaveActiveSum(x); }
+void sumBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, WaveActiveSum(d)); }
+[Differentiable] float counted(float x, int n)
+{
+    [MaxIters(4)] for (int i = 0; i < n; ++i)
+        x = sum(x) * (i + 2);
+    return x;
+}
+[Differentiable] float broken(float x, int n)
+{
+    int i = 0;
+    [MaxIters(4)] do
+    {
+        x = sum(x) * 2;
+        if (i == n)
+            break;
+        x *= 5.5;
+    } while (++i < 2 * one);
+    return x;
+}
+// Only the derivative has a wave operation, and it takes the index to be the same in each lane.
+[BackwardDerivative(weightBackward)] float weight(int i) { return two; }
+void weightBackward(int i, float d)
+{
+    let total = WaveActiveSum(d);
+    if (WaveIsFirstLane())
+        o[5 - i] = total;
+}
+[Differentiable] float weighted(float x, int n)
+{
+    float y = 0;
+    for (int i = 0; i < n; ++i)
+        y += weight(i) * (i == 0 ? x : 1);
+    return y;
+}
+[numthreads(2, 1, 1)] void main(uint id : SV_DispatchThreadID)
+{
+    var x = diffPair(two);
+    bwd_diff(counted)(x, id + one, 9 * id + 1);
+    o[id] = x.d;
+    bwd_diff(broken)(x, id, 1);
+    o[2 + id] = x.d;
+    x = diffPair(10.0 + id);
+    bwd_diff(weighted)(x, id + one, 1);
+}

@@ -115,6 +115,7 @@ TEST(Storage, FollowsThePreferences) {
   };
   EXPECT_THAT(with("", "exp(x)"), Stores(80));
   EXPECT_THAT(with("[PreferRecompute]", "exp(x)"), Stores(0));
+  EXPECT_THAT(with("[PreferRecompute]", "exp(saturate(x))"), Stores(0));
   EXPECT_THAT(with("", "x * 3"), Stores(0));
   EXPECT_THAT(with("[PreferCheckpoint]", "x * 3"), Stores(80));
 }
@@ -130,22 +131,82 @@ TEST(Overrun, FailsTheLaunchIfTheLoopCannotRunAgain) {
               AllOf(HasSubstr("k.slang:3"), HasSubstr("ran more than its [MaxIters(2)]")));
 }
 
+std::string ExplainBody(std::string_view declarations, std::string_view body) {
+  return Explain(
+      absl::StrCat(declarations, "\n[Differentiable] float f(float x, int n) { ", body, " }"));
+}
+
 TEST(Warnings, NameWhatSlangDropsQuietly) {
-  const auto with = [](std::string_view declarations, std::string_view body) {
-    return Explain(
-        absl::StrCat(declarations, "\n[Differentiable] float f(float x, int n) { ", body, " }"));
-  };
-  EXPECT_THAT(with("struct S { float v; }", "S s = {x}; return s.v;"),
+  EXPECT_THAT(ExplainBody("struct S { float v; }", "S s = {x}; return s.v;"),
               HasSubstr("k.slang:2:46: warning: a derivative is lost in a struct"));
   EXPECT_THAT(
-      with("interface I { [Differentiable] float get(); }"
-           "struct S : I, IDifferentiable { float v; [Differentiable] float get() { return v; } }",
-           "I value = S(x); return value.get();"),
+      ExplainBody(
+          "interface I { [Differentiable] float get(); }"
+          "struct S : I, IDifferentiable { float v; [Differentiable] float get() { return v; } }",
+          "I value = S(x); return value.get();"),
       HasSubstr("warning: a derivative is lost, since the interface"));
-  EXPECT_THAT(with("void put(float v) { o[1] = v; }", "put(x); return o[1];"),
+  EXPECT_THAT(ExplainBody("void put(float v) { o[1] = v; }", "put(x); return o[1];"),
               HasSubstr("warning: a derivative is lost in whatever 'put' writes"));
-  EXPECT_THAT(with("void put(float v) { o[1] = v; }", "no_diff put(x); return x;"),
+  EXPECT_THAT(ExplainBody("void put(float v) { o[1] = v; }", "no_diff put(x); return x;"),
               Not(HasSubstr("warning")));
+  EXPECT_THAT(ExplainBody("struct S { float v; __init(float x) { v = x; } }", "return S(x).v;"),
+              HasSubstr("warning: a derivative is lost in a struct"));
+  EXPECT_THAT(ExplainBody("float g(float v) { return v; }", "o[1] = g(x); return o[1];"),
+              HasSubstr("warning: a derivative is lost in the call to 'g'"));
+}
+
+auto IsQuiet() { return AllOf(HasSubstr("'bwd_diff(f)' stores"), Not(HasSubstr("warning"))); }
+
+TEST(Warnings, FollowTheBitsOfAFloat) {
+  constexpr std::string_view kDeclarations =
+      "RWStructuredBuffer<uint> words; uint pack(float v) { return asuint(v); }"
+      "float unpack(uint u) { return asfloat(u); } int cell(float v) { return int(v); }";
+  for (const std::string_view body : {
+           "return asfloat(asuint(x) & 0x7fffffff);",
+           "return float(asuint(x)) * 1.19e-7 - 126.9;",
+           "words[0] = asuint(x); return asfloat(words[0]);",
+           "return unpack(pack(x));",
+           "return unpackHalf2x16ToFloat(packHalf2x16(float2(x))).y;",
+           "uint u[4] = {}; for (int i = 0; i < n; ++i) u[i] = asuint(x); return asfloat(u[n]);",
+       }) {
+    EXPECT_THAT(ExplainBody(kDeclarations, body),
+                HasSubstr("warning: a derivative is lost, since a float's bits"))
+        << body;
+  }
+  for (const std::string_view body : {
+           "return x * asfloat(asuint(detach(x)) & 0x7fffffff);",
+           "return asint(x) < 0 ? -x : x;",
+           "return x * table[asuint(x) >> 31];",
+           "words[0] = cell(x); return x * int(x) * cell(x);",
+           R"(printf("%f %f", x, unpack(n)); return x;)",
+           "int e; return copysign(x, -x) + frexp(x, e) + nextafter(x, 1.0) + e;",
+       }) {
+    EXPECT_THAT(ExplainBody(kDeclarations, body), IsQuiet()) << body;
+  }
+}
+
+TEST(Warnings, NameAFunctionThatHidesAnAccessor) {
+  constexpr std::string_view kDeclarations =
+      "[BackwardDerivative(add)] float weight(int i) { return table[i]; }"
+      "void add(int i, float d) { o[i] += d; }"
+      "float hides(int i) { return weight(i); } float plain(int i) { return table[i]; }";
+  EXPECT_THAT(ExplainBody(kDeclarations, "return x * hides(n);"),
+              HasSubstr("warning: a derivative is lost in the call to 'hides'"));
+  EXPECT_THAT(ExplainBody(kDeclarations, "return x * plain(n) * no_diff hides(n);"), IsQuiet());
+}
+
+TEST(Warnings, SayThatAForwardRuleRunsLate) {
+  const auto scaled = [](std::string_view effect, std::string_view body) {
+    return ExplainBody(
+        absl::StrCat("static float scale = 1; [ForwardDerivative(rule)] float g(float x) {", effect,
+                     R"( return x * scale; }
+        DifferentialPair<float> rule(DifferentialPair<float> x) {
+          return diffPair(g(x.p), x.d * scale); })"),
+        body);
+  };
+  EXPECT_THAT(scaled("scale += 1;", "return g(x);"), HasSubstr("side effects a second time"));
+  EXPECT_THAT(scaled("", "let y = g(x); scale = 5; return y;"), HasSubstr("may have changed"));
+  EXPECT_THAT(scaled("", "return g(x);"), IsQuiet());
 }
 
 }  // namespace
