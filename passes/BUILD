@@ -217,6 +217,7 @@ cc_test(
         "//ir/text",
         "//ir/verify",
         "//support",
+        "//support:large_stack",
         "@abseil//:strings",
         "@googletest//:gtest_main",
     ],

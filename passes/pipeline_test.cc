@@ -11,6 +11,7 @@
 #include "ir/text/parse.h"
 #include "ir/verify/verify.h"
 #include "support/check.h"
+#include "support/large_stack.h"
 #include "support/work_counter.h"
 
 namespace argot::passes {
@@ -78,12 +79,15 @@ TEST_F(PipelineTest, FinishesAFunctionThatFindsNoRoomInItsCaller) {
       absl::StrAppend(&text, "%c", i, " = eq %i, ", i, " if %c", i, " {");
     return text + inside + std::string(depth, '}');
   };
-  ir::Module module = ir::ParseOrThrow(absl::StrCat(
-      kHead, "func @put(%b: rw_buffer<u32>) { %p = buffer_element %b, 0  store %p, 1 }\n",
-      "func @inner(%i: u32) {", nest(8, "call @put(@out)"), "}\n",
-      "func @main() { %i = global_id.x ", nest(ir::kMaxBlockDepth - 4, "call @inner(%i)"), "}"));
-  ASSERT_TRUE(Optimize(module, context_));
-  ir::VerifyOrThrow(module, "optimizing");
+  ir::Module module;
+  RunOnLargeStack([&] {
+    module = ir::ParseOrThrow(absl::StrCat(
+        kHead, "func @put(%b: rw_buffer<u32>) { %p = buffer_element %b, 0  store %p, 1 }\n",
+        "func @inner(%i: u32) {", nest(8, "call @put(@out)"), "}\n",
+        "func @main() { %i = global_id.x ", nest(ir::kMaxBlockDepth - 4, "call @inner(%i)"), "}"));
+    ASSERT_TRUE(Optimize(module, context_));
+    ir::VerifyOrThrow(module, "optimizing");
+  });
   std::vector<std::string> names;
   names.reserve(module.functions.size());
   for (const ir::Function& function : module.functions) names.push_back(function.name);

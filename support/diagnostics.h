@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,7 +39,7 @@ struct Diagnostic {
 
 // Collects what is wrong with the user's program. Messages are absl::Substitute formats ("$0");
 // text that the user wrote always goes in as an argument. The reference that comes back is for
-// adding notes, and lasts until the next report.
+// adding notes, and stays valid while more is reported.
 class Diagnostics {
  public:
   template <typename... Args>
@@ -54,10 +55,10 @@ class Diagnostics {
 
   bool has_errors() const { return error_count_ != 0; }
   size_t error_count() const { return error_count_; }
-  const std::vector<Diagnostic>& all() const { return all_; }
+  const std::deque<Diagnostic>& all() const { return all_; }
 
  private:
-  std::vector<Diagnostic> all_;
+  std::deque<Diagnostic> all_;
   size_t error_count_ = 0;
 };
 

@@ -79,6 +79,15 @@ TEST(Diagnostics, ShowTheLineACaretAndNotes) {
             "f:1:5: note: see 1\n");
 }
 
+TEST(Diagnostics, TakeNotesAfterLaterReports) {
+  Diagnostics diagnostics;
+  Diagnostic& first = diagnostics.Error({}, "first");
+  for (int i = 0; i < 1000; ++i) diagnostics.Warning({}, "later");
+  ASSERT_EQ(&first, &diagnostics.all()[0]);
+  first.Note({}, "why");
+  EXPECT_EQ(Render(diagnostics.all()[0], {}), "error: first\nnote: why\n");
+}
+
 TEST(Diagnostics, ShowTheTrailOfMacrosAndIncludes) {
   SourceManager sources;
   const SourceFile& main = sources.AddFile("main", "#include h");

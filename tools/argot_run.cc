@@ -164,7 +164,7 @@ Exit RunOnTarget(backend::Loader& loader, const compiler::Options& options, Flag
 
   runtime::CheckedLaunches checked;
   const absl::Status status = Run(*device, *program, flags, timer);
-  const Exit found = messages.Report(checked.findings().all(), built.compilation->sources());
+  const Exit found = messages.Report(checked.findings(), built.compilation->sources());
   return std::max(found, messages.Report(status));
 }
 
@@ -186,8 +186,7 @@ Exit RunOnEveryTarget(compiler::Compilation& compilation, backend::Loader& loade
     const compiler::Target target = own.TargetOf(*device);
     const std::optional<compiler::Program> program = std::move(compilation.Build({&target, 1})[0]);
     if (own.is_reference || !program) {
-      messages.Report(std::span(compilation.diagnostics().all()).subspan(known),
-                      compilation.sources());
+      messages.Report(compilation.diagnostics(), compilation.sources(), known);
     }
     if (!program) {
       return absl::Status(compilation.has_internal_error() ? absl::StatusCode::kInternal

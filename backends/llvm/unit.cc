@@ -14,7 +14,6 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "support/check.h"
 
 namespace argot::llvmgen {
@@ -101,7 +100,6 @@ struct Unit::State {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
   llvm::Module module{"argot", context};
-  std::unique_ptr<llvm::Module> copy;
 };
 
 Unit::Unit(backend::Host& host, const Machine& machine)
@@ -148,10 +146,5 @@ std::string Unit::Print() const {
 }
 
 std::string Unit::Emit(FileType type) { return Generate(machine(), module(), type); }
-
-std::string Unit::EmitCopy(FileType type) {
-  state_->copy = llvm::CloneModule(module());
-  return Generate(machine(), *state_->copy, type);
-}
 
 }  // namespace argot::llvmgen

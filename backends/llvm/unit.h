@@ -48,8 +48,6 @@ class Unit {
   std::string Print() const;
   // Objects are position-independent. This changes the module, so call it last, and once.
   std::string Emit(FileType type);
-  // Leaves the module as it is, to be emitted again in another form.
-  std::string EmitCopy(FileType type);
 
  private:
   struct State;

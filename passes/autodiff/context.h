@@ -40,10 +40,10 @@ struct Behavior {
 
 // What is in a function once all that is differentiated along with it is inlined.
 struct Outline {
-  Behavior behavior;        // With the writes of custom derivatives.
-  bool has_source = false;  // A custom derivative, which may bring in one of its own.
-  bool has_sink = false;    // One that matters even if nothing needs its result.
-  bool has_partner = false;
+  Behavior behavior;         // With the writes of custom derivatives.
+  bool has_source = false;   // A custom derivative, which may bring in one of its own.
+  bool has_sink = false;     // One that matters even if nothing needs its result.
+  bool has_partner = false;  // It has a derivative or a primal substitute written for it.
 };
 
 // A derivative of a function, and which of its parameters vary.

@@ -75,9 +75,9 @@ class ExitPlan {
 
   void AddEscape(Jump jump) {
     auto first = std::find(enclosing_.rbegin(), enclosing_.rend(), jump.target).base();
-    if (jump.op == Op::kContinue) {
-      first = std::find_if(first, enclosing_.end(),
-                           [&](InstId id) { return function_[id].op == Op::kLoop; });
+    if (jump.op == Op::kContinue && first != enclosing_.end() &&
+        function_[*first].op != Op::kLoop) {
+      ++first;
     }
     for (auto inner = enclosing_.end(); inner != first;) {
       std::vector<Jump>& jumps = escapes_[*--inner];
@@ -191,8 +191,9 @@ class ExitRewriter final : public ir::Rewriter {
   }
 
   bool CanContinue(InstId loop) const {
-    return loop == *std::find_if(enclosing_.rbegin(), enclosing_.rend(),
-                                 [&](InstId id) { return source()[id].op == Op::kLoop; });
+    const InstId innermost = enclosing_.back();
+    if (source()[innermost].op == Op::kLoop) return innermost == loop;
+    return enclosing_[enclosing_.size() - 2] == loop;
   }
 
   void AppendEscapes(Values& results, InstId construct, Jump taken, const Values& values) {

@@ -8,7 +8,8 @@ namespace argot::passes {
 //  - there is no `scope`;
 //  - an `exit` from an `if` ends one of that construct's own blocks;
 //  - an `exit` from a loop or a switch passes only through `if`s;
-//  - a `continue` passes only through `if`s and switches.
+//  - a `continue` passes only through `if`s and one switch. SPIR-V allows more switches, but
+//    Mesa can lose such a jump.
 // A jump that went further now leaves one construct at a time, with a flag and its values as
 // extra results. Nothing runs on its way out, so the active lanes stay the same everywhere.
 //

@@ -10,7 +10,7 @@ SEEDS = [
 
 ENV = {"FUZZ_SEEDS": " ".join(["$(rootpaths {})".format(files) for files in SEEDS])}
 
-# Without --config=fuzz only these files are instrumented, so libFuzzer mutates blindly.
+# Without --config=asan only these files are instrumented, so libFuzzer mutates blindly.
 cc_binary(
     name = "fuzz",
     srcs = [

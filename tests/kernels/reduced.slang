@@ -40,3 +40,31 @@ void main(uint t : SV_GroupIndex, uint group : SV_GroupID)
     records[id] = pair[input[group] % 2];
     hashes[id] = ((hashes[id] * 31 + pair[0]) * 31 + pair[1]) * 31 + id;
 }
+
+//! case continue_out_of_nested_switches
+//! dispatch 3
+//! bind input=iota:2
+//! bind totals=zeros:2
+//! expect totals=[0, 0]
+StructuredBuffer<uint> input;
+RWStructuredBuffer<uint> totals;
+
+[numthreads(8, 1, 1)]
+void main(uint id : SV_DispatchThreadID)
+{
+    for (uint trip = 0; trip < id % 5; ++trip)
+    {
+        switch (id % 5)
+        {
+        case 0: case 3: break;
+        case 1: {}
+        default:
+            switch (input[1] % 5)
+            {
+            case 0: case 3: {}
+            case 1: continue;
+            default: InterlockedAdd(totals[1], 1);
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ranges>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,7 @@ void Print(const Diagnostic& diagnostic, const SourceManager& sources, bool json
 }  // namespace
 
 Exit Messages::Report(const compiler::Compilation& compilation) const {
-  const Exit exit = Report(compilation.diagnostics().all(), compilation.sources());
+  const Exit exit = Report(compilation.diagnostics(), compilation.sources());
   return compilation.has_internal_error() ? Exit::kInternalError : exit;
 }
 
@@ -34,9 +35,10 @@ Exit Messages::Report(const compiler::BuildResult& built) const {
   return Exit::kSuccess;
 }
 
-Exit Messages::Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const {
+Exit Messages::Report(const Diagnostics& diagnostics, const SourceManager& sources,
+                      size_t first) const {
   Exit exit = Exit::kSuccess;
-  for (const Diagnostic& diagnostic : diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics.all() | std::views::drop(first)) {
     Print(diagnostic, sources, json);
     if (diagnostic.severity == Severity::kError) exit = Exit::kBadInput;
   }

@@ -16,7 +16,7 @@ namespace argot::tools {
 struct Messages {
   Exit Report(const compiler::Compilation& compilation) const;
   Exit Report(const compiler::BuildResult& built) const;
-  Exit Report(std::span<const Diagnostic> diagnostics, const SourceManager& sources) const;
+  Exit Report(const Diagnostics& diagnostics, const SourceManager& sources, size_t first = 0) const;
   Exit Report(const absl::Status& status) const;
   // What the optimizations did for these programs. One that several share is printed once.
   void Explain(std::span<const std::optional<compiler::Program>> programs,
