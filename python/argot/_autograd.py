@@ -7,6 +7,7 @@ other. So nothing is kept from the forward pass but its inputs.
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 
 from argot._errors import ArgumentError
@@ -107,6 +108,24 @@ class Derivatives:
         return flat + _function("argot_forward", parameters, lines)
 
 
+def _keep(value: Any, tensors: list[Any]) -> Any:
+    """A copy that later writes don't reach. Tensors have versions, so they are only listed."""
+    if isinstance(value, dict):
+        return {key: _keep(part, tensors) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_keep(part, tensors) for part in value]
+    if torch.is_tensor(value):
+        tensors.append(value)
+    return value.copy() if isinstance(value, np.ndarray | np.void) else value
+
+
+def _with_memory(derivative: Any) -> Any:
+    """Autograd may stand for zeros with a tensor that has none."""
+    if derivative._is_zerotensor():
+        return torch.zeros(derivative.shape, dtype=derivative.dtype, device=derivative.device)
+    return derivative
+
+
 class _Gradient(torch.autograd.Function):  # type: ignore[misc]
     """With once_differentiable, a second derivative through the inputs alone would be dropped."""
 
@@ -123,10 +142,11 @@ class _Mapped(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, derivatives: Derivatives, named: Any, *values: Any) -> Any:
         results = derivatives.run("primal", (), *values, named=named)
-        context.derivatives, context.named = derivatives, named
-        context.others = [None if torch.is_tensor(value) else value for value in values]
+        inner: list[Any] = []
+        context.derivatives, context.named = derivatives, _keep(named, inner)
+        context.others = [None if torch.is_tensor(v) else _keep(v, inner) for v in values]
         tensors = [value if torch.is_tensor(value) else None for value in values]
-        context.save_for_backward(*tensors)
+        context.save_for_backward(*tensors, *inner)
         context.save_for_forward(*tensors)
         outputs = zip(derivatives.call.outputs, results, strict=True)
         context.mark_non_differentiable(*(r for leaf, r in outputs if not leaf.is_differentiable))
@@ -134,7 +154,7 @@ class _Mapped(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def _values(context: Any) -> list[Any]:
-        pairs = zip(context.saved_tensors, context.others, strict=True)
+        pairs = zip(context.saved_tensors, context.others, strict=False)
         return [other if tensor is None else tensor for tensor, other in pairs]
 
     @staticmethod
@@ -148,7 +168,9 @@ class _Mapped(torch.autograd.Function):  # type: ignore[misc]
         found = {}
         if wanted:
             given = (
-                g for leaf, g in zip(call.outputs, gradients, strict=True) if leaf.is_differentiable
+                _with_memory(g)
+                for leaf, g in zip(call.outputs, gradients, strict=True)
+                if leaf.is_differentiable
             )
             results = _Gradient.apply(context.derivatives, context.named, wanted, *values, *given)
             # An input that was broadcast gets the sum over its uses.
@@ -161,7 +183,7 @@ class _Mapped(torch.autograd.Function):  # type: ignore[misc]
     def jvp(context: Any, *tangents: Any) -> Any:
         call, values = context.derivatives.call, _Mapped._values(context)
         given = {
-            i: tangents[2 + i]
+            i: _with_memory(tangents[2 + i])
             for i, leaf in enumerate(call.inputs)
             if leaf.is_differentiable and tangents[2 + i] is not None
         }
@@ -186,6 +208,11 @@ def _why_lost(match: Match, operand: Operand) -> str | None:
         return "a call with `out` is not followed by autograd"
     if operand not in match.inputs:
         return "derivatives don't pass through a buffer or a global"
+    leaf = match.call.inputs[match.inputs.index(operand)]
+    if leaf.loses_derivative:
+        return "it is in a struct that is not IDifferentiable"
+    if not leaf.no_diff and any(output.loses_derivative for output in match.call.outputs):
+        return f"'{name}' gives a struct that is not IDifferentiable"
     return None
 
 

@@ -20,15 +20,15 @@ class _Inference:
     def __init__(self, signature: Signature, given: Bindings) -> None:
         self.generics = {generic.name: generic for generic in signature.generics}
         self.bindings = dict(given)
-        self.numbers: dict[str, list[Kind]] = {}
+        self.numbers: dict[str, list[Operand]] = {}
 
     def visit(self, of: Type, operand: Operand) -> None:
         if operand.dtype is not None:
             self._visit_array(of, operand, operand.dtype, operand.shape)
-        elif of.kind == "generic" and (operand.is_array or operand.kind is Kind.TEXT):
+        elif of.kind == "generic" and operand.kind not in (*NUMBERS, Kind.DICT, Kind.LIST):
             self._require_scalar(of.name, operand, None)
         elif operand.kind in NUMBERS and of.kind == "generic":
-            self.numbers.setdefault(of.name, []).append(operand.kind)
+            self.numbers.setdefault(of.name, []).append(operand)
         elif operand.kind is Kind.DICT and of.kind != "block":
             for field in of.fields:
                 if field.name in operand.parts:
@@ -88,10 +88,13 @@ class _Inference:
             raise operand.refuse(f"an array of {' or '.join(str(s.dtype) for s in allowed)}")
 
     def settle_numbers(self) -> None:
-        for name, kinds in self.numbers.items():
+        for name, numbers in self.numbers.items():
             allowed = self.generics[name].scalars if name in self.generics else ()
-            widest = max(kinds, key=NUMBERS.index)
-            preferred = [BY_TAG[tag] for tag in _PREFERRED[widest] if BY_TAG[tag] in allowed]
+            widest = max((number.kind for number in numbers), key=NUMBERS.index)
+            dtypes = [n.own_dtype for n in numbers if n.kind is widest]
+            own = [BY_DTYPE[d] for d in dtypes if d is not None and d in BY_DTYPE]
+            usual = [BY_TAG[tag] for tag in _PREFERRED[widest]]
+            preferred = [scalar for scalar in own + usual if scalar in allowed]
             if allowed:
                 self.bindings.setdefault(name, Type.of((*preferred, *allowed)[0]))
 

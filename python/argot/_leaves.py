@@ -18,6 +18,12 @@ class Leaf(NamedTuple):
     scalar: Scalar
     shape: Shape
     is_differentiable: bool
+    no_diff: bool = False  # The source says so, of it or of what holds it.
+
+    @property
+    def loses_derivative(self) -> bool:
+        """Without the source asking for that."""
+        return self.scalar.dtype.kind == "f" and not self.is_differentiable and not self.no_diff
 
     @property
     def spelling(self) -> str:
@@ -40,14 +46,17 @@ def is_mappable(of: Type) -> bool:
     return _numbers(of) is not None
 
 
-def leaves_of(variable: Variable, expression: str, is_differentiable: bool) -> Iterator[Leaf]:
-    of = variable.type
-    is_differentiable = is_differentiable and not variable.no_diff
+def leaves_of(
+    variable: Variable, expression: str, is_differentiable: bool, no_diff: bool = False
+) -> Iterator[Leaf]:
+    of, no_diff = variable.type, no_diff or variable.no_diff
+    is_differentiable = is_differentiable and not no_diff
     if numbers := _numbers(of):
-        yield Leaf(expression, of, *numbers, is_differentiable and numbers[0].dtype.kind == "f")
+        is_real = numbers[0].dtype.kind == "f"
+        yield Leaf(expression, of, *numbers, is_differentiable and is_real, no_diff)
     for field in of.fields:
         inner = is_differentiable and (of.is_differentiable or of.kind == "tuple")
-        yield from leaves_of(field, f"{expression}.{field.name}", inner)
+        yield from leaves_of(field, f"{expression}.{field.name}", inner, no_diff)
 
 
 def _assemble(of: Type, arrays: Iterator[Any]) -> Any:

@@ -11,7 +11,6 @@ from argot._launch import is_constant
 from argot._leaves import FlatCall, Leaf
 from argot._map_kernel import SHAPE, MapKernel, Strided
 from argot._matching import Match, batch_shape
-from argot._native import Kind
 from argot._operands import Arguments, Operand
 from argot._results import allocator, bring_home, is_away, takes_strides, unbox
 from argot._scalars import Shape, dense_strides
@@ -29,8 +28,10 @@ def _extent(operand: Operand) -> tuple[int, int]:
 
 
 def _overlap(a: Operand, b: Operand) -> bool:
-    if b.dtype is None or a.place != b.place or Kind.MEMORY in (a.kind, b.kind):
+    if b.dtype is None or a.place != b.place:
         return False
+    if a.address == 0:  # Some devices give their memory no address.
+        return a.value is b.value
     (start, end), (other_start, other_end) = _extent(a), _extent(b)
     return start < other_end and other_start < end
 

@@ -1,6 +1,6 @@
 """Matches a mapped call's arguments to one of a function's overloads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from argot._layout import describe_array, ends_with
 from argot._leaves import FlatCall, Leaf
 from argot._native import Kind
 from argot._operands import Arguments, Operand
-from argot._scalars import Shape
+from argot._scalars import DType, Shape
 from argot._signature import Bindings, Declarations, Signature, Type
 from argot._staging import FromList, SplitFields, Staging
 
@@ -33,6 +33,21 @@ def batch_shape(leaf: Leaf, operand: Operand) -> Shape:
     return operand.shape[: len(operand.shape) - len(leaf.shape)] if operand.is_array else ()
 
 
+def _refuse_fields(operand: Operand, needed: Iterable[str], given: Iterable[str]) -> ArgumentError:
+    return ArgumentError(
+        f"'{operand.name}' needs the fields {', '.join(needed)}, and got"
+        f" {', '.join(given) or 'none'}"
+    )
+
+
+def _width_cost(number: Operand, dtype: DType) -> int:
+    """Its own dtype is best, then a wider one. Python's numbers are the language's."""
+    own = number.own_dtype
+    if own is None:
+        own = np.dtype("f4" if number.kind is Kind.REAL else "i4")
+    return 0 if dtype == own else 1 if dtype.itemsize >= own.itemsize else 2
+
+
 class Match:
     """If `staging` is not empty, some arguments need another form first, and this is partial."""
 
@@ -46,6 +61,7 @@ class Match:
         self.staging = Staging()
         # Lower is better, among overloads.
         self.cost = len(signature.generics)
+        self.width_cost = 0  # Decides between equal costs.
         operands = self._assign(signature, arguments, declarations)
         parameters = list(signature.parameters)
         while parameters and parameters[-1].has_default and parameters[-1].name not in operands:
@@ -106,14 +122,16 @@ class Match:
         elif of.kind != "struct":
             return found.append(operand)
         elif operand.is_structured and operand.place == HOST:
+            assert operand.dtype is not None
+            given = operand.dtype.names or ()
+            if not set(names) <= set(given):
+                raise _refuse_fields(operand, names, given)
+            self.cost += 2 * (len(given) - len(names))
             return self.staging.add(operand, SplitFields(tuple(names)))
         elif operand.kind is not Kind.DICT:
             raise operand.refuse(f"a dict or a structured host array with: {', '.join(names)}")
         elif operand.parts.keys() != set(names):
-            raise ArgumentError(
-                f"'{operand.name}' needs the fields {', '.join(names)}, and got"
-                f" {', '.join(operand.parts) or 'none'}"
-            )
+            raise _refuse_fields(operand, names, operand.parts)
         else:
             parts = [operand.parts[name] for name in names]
         for field, part in zip(of.fields, parts, strict=True):
@@ -132,6 +150,8 @@ class Match:
             check_number(number, kind)
         natural = {Kind.BOOL: "b", Kind.INTEGER: "iu", Kind.REAL: "f"}
         self.cost += 2 * any(kind not in natural[number.kind] for number in operand.leaves())
+        widths = (_width_cost(number, leaf.scalar.dtype) for number in operand.leaves())
+        self.width_cost += max(widths, default=0)
         if shape != leaf.shape:
             self.staging.add(operand, FromList(operand.name, leaf.scalar.dtype))
 
@@ -166,7 +186,8 @@ def best_match(
     costs, refusals = {}, []
     for index, signature in enumerate(overloads):
         try:
-            costs[index] = Match(signature, given, arguments, declarations).cost
+            match = Match(signature, given, arguments, declarations)
+            costs[index] = match.cost, match.width_cost
         except ArgumentError as error:
             refusals.append(f"\n  {signature}: {error}")
     if not costs:

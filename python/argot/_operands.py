@@ -63,7 +63,8 @@ class Operand:
         self.is_array = self.kind in ARRAYS
         self.parts: dict[Any, Operand] = {}
         if self.kind in (Kind.DICT, Kind.LIST):
-            items = value.items() if self.kind is Kind.DICT else enumerate(value)
+            # In the native walk's order, which an OrderedDict's own may not be.
+            items = dict.items(value) if self.kind is Kind.DICT else enumerate(value)
             self.parts = {key: Operand(item, (*path, key), names) for key, item in items}
         elif self.kind is Kind.MEMORY:
             self.dtype, self.shape, self.place = value.dtype, value.shape, value._device.place
@@ -109,6 +110,11 @@ class Operand:
     @property
     def is_structured(self) -> bool:
         return self.dtype is not None and self.dtype.names is not None
+
+    @property
+    def own_dtype(self) -> DType | None:
+        """Of a number that is NumPy's."""
+        return self.value.dtype if isinstance(self.value, np.generic) else None
 
     @property
     def is_dense(self) -> bool:

@@ -120,6 +120,13 @@ class SplitFields(Stage):
         return {field: data[field] for field in self.fields if field in (data.dtype.names or ())}
 
 
+def _plain_numbers(value: Any) -> Any:
+    """NumPy checks the range of Python's integers, but wraps its own."""
+    if isinstance(value, list | tuple):
+        return [_plain_numbers(part) for part in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
 @dataclasses.dataclass(frozen=True)
 class FromList(Stage):
     name: str
@@ -127,7 +134,7 @@ class FromList(Stage):
 
     def convert(self, value: Any) -> NumPyArray:
         try:
-            return np.array(value, self.dtype)
+            return np.array(_plain_numbers(value), self.dtype)
         except (OverflowError, ValueError) as error:
             raise ArgumentError(f"'{self.name}' needs an array of {self.dtype}: {error}") from None
 
@@ -147,6 +154,16 @@ def _replace(whole: Any, path: Path, part: Any) -> Any:
     return copy
 
 
+def _identify(value: Any) -> object:
+    """Equal for two views of the same elements."""
+    if isinstance(value, np.ndarray):
+        return value.ctypes.data, value.shape, value.strides, value.dtype
+    if is_tensor(value):
+        layout = value.shape, value.stride(), value.dtype, value.is_neg()
+        return value.device, value.data_ptr(), layout
+    return id(value)
+
+
 class Staging:
     def __init__(self) -> None:
         self._steps: list[tuple[Path, Stage, bool]] = []
@@ -159,12 +176,12 @@ class Staging:
 
     def around(self, call: Call) -> Call:
         def staged(positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
-            converted: dict[tuple[int, Stage], Any] = {}
-            written: dict[tuple[int, Stage], Any] = {}
+            converted: dict[tuple[object, Stage], Any] = {}
+            written: dict[tuple[object, Stage], Any] = {}
             new_positional, new_named = positional, named
             for path, stage, is_written in self._steps:
                 value = fetch(path, positional, named)
-                key = (id(value), stage)
+                key = (_identify(value), stage)
                 if key not in converted:
                     converted[key] = stage.convert(value)
                 if is_written:

@@ -108,11 +108,13 @@ void Operands::Add(nb::handle value, int depth) {
     return;
   }
   Operand& operand = operands_.emplace_back(nb::borrow(value), kind);
+  if (kind <= Kind::kReal) Note(reinterpret_cast<uintptr_t>(value.type().ptr()));  // Its dtype.
   if (kind == Kind::kText) AddText(value);
   if (kind >= Kind::kBuffer && kind <= Kind::kDlpack) AddArray(operand);
   if (kind == Kind::kMemory) {
     const Memory& memory = nb::cast<const Memory&>(value);
     operand.address = memory.buffer.address();
+    operand.span = {operand.address, operand.address + memory.buffer.size()};
     Note(memory.signature.size());
     key_ += memory.signature;
   }
@@ -221,9 +223,11 @@ nb::object Operands::Inspect(nb::handle array) {
 void Operands::CompareAddresses() {
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Operand& a = operands_[i];
-    for (size_t j = 0; j < i && a.address != 0; ++j) {
+    for (size_t j = 0; j < i && (a.address != 0 || a.kind == Kind::kMemory); ++j) {
       const Operand& b = operands_[j];
-      if (a.span.first < b.span.second && b.span.first < a.span.second) {
+      // Some devices give their memory no address.
+      if (a.address == 0 ? a.value.is(b.value)
+                         : a.span.first < b.span.second && b.span.first < a.span.second) {
         Note(std::array<size_t, 3>{i, j, a.address == b.address ? 1U : 0U});
       }
     }

@@ -94,5 +94,34 @@ class AutogradTest(ArgotTest):
         self.assertRaisesRegex(RuntimeError, "inplace operation", result.sum().backward)
 
 
+class LostGradientTest(ArgotTest):
+    k = argot.compile("""
+        StructuredBuffer<double> table;
+        [Differentiable] double scale(double x) { return x * no_diff table[0]; }
+        [Differentiable] double times(double x, double y) { return x * y; }
+        struct Plain { double w; }
+        [Differentiable] double weigh(double x, Plain p) { return x * p.w; }
+        [Differentiable] Plain wrap(double x) { return { detach(x) }; }
+    """)
+
+    def test_a_later_write_does_not_change_the_gradient(self):
+        x, table = tracked(1), torch.tensor([2.0], dtype=torch.float64)
+        through_tensor = self.k.scale(x, table=table)
+        through_arrays = self.k.scale(x, table=table.numpy()) + self.k.times(x, table.numpy())
+        table.mul_(50)
+        self.assertRaisesRegex(RuntimeError, "inplace operation", through_tensor.backward)
+        through_arrays.backward()
+        self.assertEqual(x.grad.item(), 4)
+
+    def test_a_struct_with_no_differential_is_refused(self):
+        self.refuses("not IDifferentiable", self.k.weigh, tracked(1), {"w": tracked(1)})
+        self.refuses("not IDifferentiable", self.k.wrap, tracked(1))
+
+    def test_a_gradient_that_is_known_to_be_zero(self):
+        x = tracked(2)
+        torch.sgn(self.k.times(x, x)).sum().backward()
+        self.assertEqual(x.grad.tolist(), [0, 0])
+
+
 if __name__ == "__main__":
     unittest.main()

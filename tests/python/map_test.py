@@ -1,3 +1,4 @@
+import collections
 import unittest
 
 import numpy as np
@@ -219,6 +220,57 @@ class RefusalTest(ArgotTest):
         ):
             with self.subTest(message):
                 self.refuses(message, k.blend, x, x, **named)
+
+
+class ArgumentTest(ArgotTest):
+    k = argot.compile("""
+        T same<T>(T x) { return x; }
+        uint unsigned_of(uint x) { return x; }
+        half width(half x) { return x; }
+        float width(float x) { return x; }
+        double width(double x) { return x; }
+        struct One { float a; }
+        struct Two { float a; float b; }
+        float difference(One p) { return p.a; }
+        float difference(Two p) { return p.a - p.b; }
+        float gather(int i, StructuredBuffer<float> table) { return table[i]; }
+        [numthreads(1, 1, 1)] void step(
+            uint i : SV_DispatchThreadID, RWStructuredBuffer<float> to, RWStructuredBuffer<float> of
+        ) { to[i] = of[i] + 1; }
+    """)
+
+    def test_a_numpy_scalar_keeps_its_dtype(self):
+        for number in (np.float64(0.1), np.uint8(3), np.float16(2)):
+            self.assertSame(self.k.same(number), number)
+        self.assertSame(self.k.same(0.1), np.float32(0.1))
+        self.assertSame(self.k.width(1e5), np.float32(1e5))
+        self.assertSame(self.k.width(np.float64(0.1)), np.float64(0.1))
+
+    def test_what_no_type_holds_is_refused(self):
+        for value in (None, 1j):
+            self.refuses("'x' needs", self.k.same, value)
+        self.refuses("uint32", self.k.unsigned_of, [np.int64(-1), np.int64(2**32 + 5)])
+
+    def test_fields_go_by_name(self):
+        records = np.array([(10, 1)], [("a", "f4"), ("b", "f4")])
+        self.assertClose(self.k.difference(records), [9])
+        fields = collections.OrderedDict(a=np.float32([10]), b=np.float32([1]))
+        fields.move_to_end("a")
+        self.assertClose(self.k.difference(fields), [9])
+
+    def test_two_views_of_the_same_elements_are_one_buffer(self):
+        data = np.zeros((4, 2), np.float32)
+        self.k.step.launch(4, to=data[:, 0], of=data[:, 0])
+        self.assertClose(data, [[1, 0]] * 4)
+
+    def test_a_device_array_may_be_both_table_and_result(self):
+        data = floats(1000)
+        for target in ("cpu", "spirv"):
+            indices = argot.to_device(np.arange(1000, dtype=np.int32)[::-1], target)
+            table, other = argot.to_device(data, target), argot.to_device(data, target)
+            for out in (other, table):
+                self.k.gather(indices, table, out=out)
+                self.assertSame(out.numpy(), data[::-1])
 
 
 if __name__ == "__main__":
