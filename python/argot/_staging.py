@@ -117,7 +117,7 @@ class SplitFields(Stage):
 
     def convert(self, value: Any) -> dict[str, NumPyArray]:
         data = host_view(value)
-        return {field: data[field] for field in self.fields if field in (data.dtype.names or ())}
+        return {field: data[field] for field in self.fields}
 
 
 def _plain_numbers(value: Any) -> Any:
