@@ -11,6 +11,7 @@
 #include "backends/cpu/launch/features.h"
 #include "backends/llvm/unit.h"
 #include "llvm-c/Target.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/CodeGen/MachineScheduler.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -97,8 +98,13 @@ Architecture ForX86(const std::string& name, bool is_native) {
   // Their gathers and masked stores are microcode.
   const bool is_early_amd =
       name == "bdver4" || name == "znver1" || name == "znver2" || name == "znver3";
+  // Since the microcode that mends Downfall, nothing overlaps with their gathers.
+  const bool has_fenced_gathers =
+      llvm::is_contained({"skylake", "skylake-avx512", "skx", "cascadelake", "cooperlake",
+                          "icelake-client", "icelake-server", "tigerlake", "rocketlake"},
+                         std::string_view(name));
   x86.capabilities = {.masked_memory = has("avx"),
-                      .gather = has("avx2") && !is_early_amd,
+                      .gather = has("avx2") && !is_early_amd && !has_fenced_gathers,
                       .scatter = has("avx512f"),
                       .slow_masked_stores = is_early_amd,
                       .mask_registers = has("avx512f"),

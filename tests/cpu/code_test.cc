@@ -107,6 +107,26 @@ TEST(Code, PrefetchesThroughIndicesThatALoopWalks) {
   EXPECT_THAT(prefetches("e * e"), Not(HasSubstr("prefetcht0")));
 }
 
+TEST(Code, PrefetchesAScalarThatAWalkedIndexChooses) {
+  const tests::KernelCase test = {.path = "k.slang", .source = R"(
+      StructuredBuffer<uint> indices;
+      RWStructuredBuffer<float> x;
+      [numthreads(16, 1, 1)]
+      void main(uniform uint count) {
+        for (uint e = 0; e < count; ++e) x[indices[e]] = WaveActiveSum(1.5);
+      })"};
+  EXPECT_THAT(tests::Compile(test, {"cpu", "x86-64-v3", "assembly"})->artifact.bytes,
+              HasSubstr("prefetcht0"));
+}
+
+TEST(Code, LoadsEachLaneWhereMicrocodeSlowsAGather) {
+  const auto code = [](const char* processor) {
+    return Compile(Kernel("%k = mul %i, %i"), {"cpu", processor, "assembly"})->artifact.bytes;
+  };
+  EXPECT_THAT(code("icelake-server"), Not(HasSubstr("vgather")));
+  EXPECT_THAT(code("sapphirerapids"), HasSubstr("vgather"));
+}
+
 TEST(Code, GathersOnlyWhatIsScattered) {
   for (const char* index : {kSameIndex, "%k = sub 100, %i", "%k = mul %i, 2", "%k = min %i, 90",
                             "%k: u64 = convert %i", "%k = group_id.x"}) {

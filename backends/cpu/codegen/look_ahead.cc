@@ -69,6 +69,11 @@ Value* LookAhead::Later(Value* value, int depth) {
   return nullptr;
 }
 
+void LookAhead::AfterScalarAccess(const Pointer& pointer) {
+  if (indices_.empty() || pointer.space != ir::AddressSpace::kStorage) return;
+  if (Value* later = Later(UniformAddress(b_, pointer).pointer, 0)) b_.Prefetch(later);
+}
+
 void LookAhead::AfterLoad(ir::InstId load, const Pointer& pointer, std::span<const Leaf> leaves,
                           const Loaded& loaded) {
   if (counters_.empty() || pointer.space != ir::AddressSpace::kStorage) return;
@@ -76,6 +81,7 @@ void LookAhead::AfterLoad(ir::InstId load, const Pointer& pointer, std::span<con
   const bool walks = element.is_inst() && function_[element.inst()].op == Op::kBufferElement &&
                      Advances(function_.operand(element.inst(), 1), 0);
   if (loaded.span_start == nullptr) {
+    if (!walks && loaded.access == Access::kScalar) AfterScalarAccess(pointer);
     if (walks && loaded.access == Access::kScalar && leaves.size() == 1 &&
         ir::IsInteger(leaves[0].kind))
       indices_.try_emplace(loaded.parts[0].first, Walked{pointer, leaves[0]});

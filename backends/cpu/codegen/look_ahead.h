@@ -20,6 +20,8 @@ class LookAhead {
   // walked to chose its vectors, fetches those that a later index will choose.
   void AfterLoad(ir::InstId load, const Pointer& pointer, std::span<const Leaf> leaves,
                  const Loaded& loaded);
+  // Likewise for a load or store at one address.
+  void AfterScalarAccess(const Pointer& pointer);
 
  private:
   struct Walked {

@@ -168,6 +168,30 @@ class Run {
     return values;
   }
 
+  // For a span that ends within a vector, which LLVM would take apart in many small pieces. The
+  // last load overlaps the one before it.
+  Values LoadRaggedSpan(Value* start) {
+    const uint32_t lanes = b_.lanes();
+    const auto first_of = [&](uint32_t piece) { return std::min(piece * lanes, span() - lanes); };
+    Values pieces(kMaxPitch, llvm::PoisonValue::get(b_.VectorOf(type_)));
+    for (uint32_t i = 0; i < pitch(); ++i)
+      pieces[i] =
+          b_.CreateAlignedLoad(b_.VectorOf(type_), Component(start, first_of(i)), kUnaligned);
+    Values values;
+    for (uint32_t i = 0; i < count_; ++i) {
+      ShuffleMask in_pair[2] = {ShuffleMask(lanes, -1), ShuffleMask(lanes, -1)}, pairs;
+      for (uint32_t lane = 0; lane < lanes; ++lane) {
+        const uint32_t place = SlotOf(lane) * pitch() + i, piece = place / lanes;
+        in_pair[piece / 2][lane] = static_cast<int>(piece % 2 * lanes + place - first_of(piece));
+        pairs.push_back(static_cast<int>(piece / 2 * lanes + lane));
+      }
+      Value* low = b_.CreateShuffleVector(pieces[0], pieces[1], in_pair[0]);
+      Value* high = b_.CreateShuffleVector(pieces[2], pieces[3], in_pair[1]);
+      values.push_back(b_.CreateShuffleVector(low, high, pairs));
+    }
+    return values;
+  }
+
   Value* JoinSpan(const Parts& parts) {
     if (stride_ == 1) return b_.Vector(parts[0]);
     const auto pair = [&](uint32_t i) {
@@ -246,6 +270,7 @@ class Run {
         }
         return SeparateThree(b_, pieces);
       }
+      if (pitch() > count_) return LoadRaggedSpan(SpanStart(address.first));
       if (stride_ != 0) {
         return SplitSpan(b_.CreateAlignedLoad(SpanType(), SpanStart(address.first), kUnaligned));
       }

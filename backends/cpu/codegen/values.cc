@@ -258,6 +258,8 @@ Parts ValueEmitter::Compute(InstId id, Value* mask) {
       const Pointer pointer = GetPointer(in[0]);
       const Access access = EmitStore(b_, pointer, leaves.Of(TypeOf(in[1])), Get(in[1]), mask);
       if (access == Access::kScattered) kernel_.NoteScattered(inst);
+      if (access == Access::kScalar && loop_ != LoopKind::kNone && !kernel_.has_regions())
+        look_ahead_.AfterScalarAccess(pointer);
       return {};
     }
     case Op::kBufferLength:

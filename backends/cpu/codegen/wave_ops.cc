@@ -1,5 +1,6 @@
 #include "backends/cpu/codegen/wave_ops.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -11,6 +12,9 @@ namespace {
 using ir::Reduction;
 using ir::TypeKind;
 using llvm::Value;
+
+// A scalar load from a wider store waits on Intel's processors until that has reached the cache.
+constexpr uint64_t kForwardedBits = 256;
 
 llvm::Constant* Identity(llvm::Type* type, Reduction reduction, TypeKind kind) {
   const bool is_min = reduction == Reduction::kMin;
@@ -54,8 +58,15 @@ Value* InLane(WaveBuilder& b, Value* vector, Value* lane) {
   }
   llvm::Type* scalar = vector->getType()->getScalarType();
   Value* memory = b.Allocate(vector->getType());
-  llvm::IRBuilder<>(made->getParent(), *made->getInsertionPointAfterDef())
-      .CreateAlignedStore(vector, memory, llvm::Align());
+  llvm::IRBuilder<> there(made->getParent(), *made->getInsertionPointAfterDef());
+  const uint64_t bits = b.function().getDataLayout().getTypeSizeInBits(scalar);
+  const auto step = static_cast<uint32_t>(std::min<uint64_t>(b.lanes(), kForwardedBits / bits));
+  for (uint32_t first = 0; first < b.lanes(); first += step) {
+    // LLVM would merge them again if they weren't volatile.
+    there.CreateAlignedStore(there.CreateShuffleVector(vector, Range(first, step)),
+                             there.CreateConstGEP1_32(scalar, memory, first), llvm::Align(),
+                             step < b.lanes());
+  }
   return b.CreateAlignedLoad(scalar, b.CreateGEP(scalar, memory, lane), llvm::Align());
 }
 
