@@ -36,6 +36,17 @@ TEST(Schedule, FollowsTheDegreesAndTheFeatures) {
   EXPECT_EQ(For(Regular(10, 16), 200).wave_size, 64U);
 }
 
+TEST(Schedule, HalvesTheHostsWaveWhereRowsWouldLeaveItHalfEmpty) {
+  EXPECT_EQ(For(Regular(1000, 8), 1).wave_size, 8U);
+  EXPECT_EQ(For(Regular(1000, 32), 1).wave_size, 16U);
+}
+
+TEST(Schedule, KeepsTheLanesBusyForOneFeatureOfSeveralScalars) {
+  const std::vector<uint32_t> offsets = Regular(1000, 33);
+  EXPECT_NE(ChooseSchedule({.offsets = offsets, .gathered = 4, .results = 3}, "cpu").lanes,
+            Lanes::kFeatures);
+}
+
 TEST(Schedule, CutsAHubAndSaysSo) {
   std::vector<uint32_t> offsets = Regular(100'000, 2);
   EXPECT_THAT(For(offsets, 1).explanation, Not(HasSubstr("pieces")));

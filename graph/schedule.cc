@@ -25,7 +25,6 @@ constexpr double kStep = 4;
 constexpr double kRow = 8;
 constexpr double kWaveReduction = 8;
 constexpr double kSearch = 10;
-constexpr double kHalfWave = 0.7;  // Of the cost of a whole one.
 
 struct Machine {
   bool is_host;  // A group is one wave, of the size that the schedule asks for.
@@ -54,6 +53,7 @@ struct Degrees {
     for (size_t row = 0; row < rows; ++row) {
       const uint32_t degree = offsets[row + 1] - offsets[row];
       const uint64_t steps = DivideUp(degree, lanes);
+      steps_of_half_waves += DivideUp(degree, lanes / 2);
       longest = std::max(longest, degree);
       steps_across_edges += steps;
       if (degree > longest_beside_others) {
@@ -70,30 +70,37 @@ struct Degrees {
   double mean;
   uint32_t longest_beside_others;  // Where lanes take rows, a longer one would idle the rest.
   uint32_t longest = 0;
-  uint64_t steps_across_rows = 0, steps_across_edges = 0;
+  uint64_t steps_across_rows = 0, steps_across_edges = 0, steps_of_half_waves = 0;
 };
 
-// For each of Lanes.
-std::array<double, 3> Costs(const Work& work, const Degrees& degrees, uint32_t lanes,
-                            uint32_t feature_lanes) {
+struct Costs {
+  std::array<double, 3> across;  // For each of Lanes.
+  double half_across_edges;      // With half a wave, which wastes fewer lanes at a row's end.
+};
+
+Costs CostsOf(const Work& work, const Degrees& degrees, uint32_t lanes, uint32_t feature_lanes) {
   const bool searches = work.hit_rate < 1;
   const double arithmetic = kStep + work.shared / 2.0 + work.results;
-  const double gathers = kGather * work.gathered;
+  // Scalars that lie together share their loads.
+  const double gathers = work.gathered == 0 ? 0 : kGather * (work.gathered + 2) / 3;
   const double streams = 1 + work.streamed + (searches ? 3 : 0);
   const double rows = degrees.rows;
 
   const double across_rows =
       static_cast<double>(degrees.steps_across_rows) * (arithmetic + gathers + kWalk * streams) +
       rows / lanes * (kRow + work.results);
-  const double across_edges =
-      static_cast<double>(degrees.steps_across_edges) * (arithmetic + gathers + kStream * streams) +
-      rows * (kRow + kWaveReduction * work.results);
+  const auto across_edges = [&](uint64_t steps, double part_of_wave) {
+    return static_cast<double>(steps) *
+               (arithmetic + (gathers + kStream * streams) * part_of_wave) +
+           rows * (kRow + kWaveReduction * work.results);
+  };
   const double registers = std::max(1.0, 1.0 * feature_lanes / lanes);
   const double edge = streams + registers * (arithmetic + work.gathered) / 2;
   const double across_features =
       degrees.edges * (work.hit_rate * edge + (searches ? kSearch : 0)) + rows * kRow;
-  return {across_rows * work.features, across_edges * work.features,
-          across_features * std::ceil(1.0 * work.features / feature_lanes)};
+  return {{across_rows * work.features, across_edges(degrees.steps_across_edges, 1) * work.features,
+           across_features * std::ceil(1.0 * work.features / feature_lanes)},
+          across_edges(degrees.steps_of_half_waves, 0.5) * work.features};
 }
 
 uint32_t RowsPerGroup(const Work& work, const Degrees& degrees, const Machine& machine,
@@ -115,11 +122,12 @@ Schedule ChooseSchedule(const Work& work, std::string_view target, std::optional
   const Degrees degrees(work.offsets, machine.lanes);
   const uint32_t feature_lanes =
       machine.is_host ? std::bit_ceil(std::clamp(work.features, 8U, 64U)) : machine.lanes;
-  std::array costs = Costs(work, degrees, machine.lanes, feature_lanes);
+  auto [costs, half_across_edges] = CostsOf(work, degrees, machine.lanes, feature_lanes);
   uint32_t edge_lanes = machine.lanes;
-  if (machine.is_host && degrees.longest <= edge_lanes / 2) {
+  double& across_edges = costs[static_cast<size_t>(Lanes::kEdges)];
+  if (machine.is_host && half_across_edges < across_edges) {
     edge_lanes /= 2;
-    costs[static_cast<size_t>(Lanes::kEdges)] *= kHalfWave;
+    across_edges = half_across_edges;
   }
 
   Schedule schedule = {

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import timeit
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ Contenders: TypeAlias = dict[str, Callable[[], Any]]
 RANDOM = np.random.default_rng(2026)
 ROWS = 131_072
 ARGOT, CHECKED, TWIN, FLOOR = "Argot", "Argot, checked", "C++", "floor"
+COLD = ", cold"  # After a contender's name.
 # A process for each, so that no two pools of threads meet.
 ROLES = ("ours", "pytorch", "scipy", "native")
 
@@ -28,6 +30,7 @@ class Case:
     group: str
     name: str
     tolerance = 1e-5  # Of the error's norm, over that of the result.
+    is_timed_cold = False  # As well as hot.
 
     def make(self) -> Arrays:
         raise NotImplementedError
@@ -55,8 +58,18 @@ class Case:
         return {FLOOR: gather_floor(d)}
 
 
-def messages(unchecked: bool) -> argot.Module:
-    return argot.load(Path(__file__).with_name("messages.slang"), unchecked=unchecked)
+def messages(unchecked: bool, target: str | None = None) -> argot.Module:
+    path = Path(__file__).with_name("messages.slang")
+    return argot.load(path, unchecked=unchecked, target=target)
+
+
+def flatten(result: Any) -> Any:
+    parts = result if isinstance(result, tuple | list) else [result]
+    return np.concatenate([np.asarray(part, np.float64).reshape(-1) for part in parts])
+
+
+def error_of(result: Any, expected: Any) -> float:
+    return float(np.linalg.norm(flatten(result) - expected) / np.linalg.norm(expected))
 
 
 def floats(*shape: int, low: float = -1, high: float = 1) -> Any:
@@ -123,14 +136,15 @@ class _Csr(ctypes.Structure):
 
 
 def twin(name: str, d: Arrays | None, *arguments: Any, results: Sequence[Any]) -> Callable[[], Any]:
-    """A function of twins.cc, on the graph of `d`. It gives `results`, which it overwrites."""
-    function = ctypes.CDLL(os.environ["TWINS"])[name]
+    """A function of twins.cc in its faster build, on the graph of `d`. It overwrites `results`."""
     words: list[Any] = [
         ctypes.c_int64(a) if isinstance(a, int) else ctypes.c_void_p(a.data_ptr())
         for a in arguments
     ]
     if d is not None:
         words.insert(0, ctypes.byref(_Csr(d)))
+    builds = [ctypes.CDLL(library)[name] for library in os.environ["TWINS"].split(os.pathsep)]
+    function = min(builds, key=lambda f: min(timeit.repeat(lambda: f(*words), number=1, repeat=4)))
 
     def run(_: Any = (d, arguments)) -> Any:
         function(*words)

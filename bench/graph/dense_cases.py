@@ -9,7 +9,7 @@ import torch
 from case import FLOOR, RANDOM, Arrays, Case, Contenders, twin
 
 import argot
-from argot.graph import attention, causal, dense, linear_attention
+from argot.graph import attention, causal, dense, dot, linear_attention, prepare, softmax
 
 HEADS, LENGTH, WIDTH = 16, 4096, 64
 _CAP, _SLOPE = 20.0, 0.01
@@ -72,6 +72,27 @@ class Attention(_Dense):
         return _peak(HEADS * LENGTH**2 * WIDTH * (1 if self._kind in ("causal", "pruned") else 2))
 
 
+class Aggregated(Attention):
+    """The same by `aggregate`, whose arrays have their nodes first."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(kind)
+        self.name += ", by aggregate"
+
+    def fused(self, d: Arrays, k: argot.Module) -> Callable[[], Any]:
+        q, keys, v = (d[name].movedim(2, 0).contiguous() for name in "qkv")
+        plan = prepare(
+            causal(LENGTH) if self._kind == "causal" else dense(LENGTH, LENGTH),
+            k.whole,
+            reduce=softmax(k.scaled),
+            src={"k": keys, "v": v},
+            dst={"q": q},
+            edge={"s": dot(dst="q", src="k")},
+            params={"scale": WIDTH**-0.5},
+        )
+        return lambda: plan().movedim(0, 2)
+
+
 class LinearAttention(_Dense):
     name = "linear attention"
 
@@ -111,6 +132,7 @@ class Product(_Dense):
 
 CASES: list[Case] = [
     *map(Attention, ("full", "causal", "grouped", "custom score", "pruned")),
+    *map(Aggregated, ("full", "causal", "grouped")),
     LinearAttention(),
     Product(),
 ]

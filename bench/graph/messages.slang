@@ -28,3 +28,5 @@ float[8] mlp(float3 d, float x[8], float w1[11][16], float b1[16], float w2[8][1
     return result;
 }
 float capped(float s, int i, int j, float cap, float slope) { return clamp(s, -cap, cap) - slope * abs(i - j); }
+float scaled(float s, float scale) { return s * scale; }
+float[64] whole(float v[64]) { return v; }

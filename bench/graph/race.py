@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import matplotlib.figure
 import numpy as np
 import torch
-from case import ARGOT, CHECKED, FLOOR, ROLES, TWIN, Case
+from case import ARGOT, CHECKED, COLD, FLOOR, ROLES, TWIN, Case, flatten
 from method import Process, banner, interval, ratio, row, spread, start, table
-from worker import CASES, flatten
+from worker import CASES, chosen
 
 HERE = Path(__file__).parent
 
@@ -25,33 +25,32 @@ class Result(NamedTuple):
     times: dict[str, list[float]]
     facts: dict[str, dict[str, float]]
 
+    def fastest(self, state: str) -> str:
+        """Of the libraries, hot or COLD."""
+        peers = (name + state for name in self.facts.keys() - {ARGOT, CHECKED, TWIN, FLOOR})
+        return min(peers, key=lambda name: float(np.median(self.times[name])))
+
     @property
     def peer(self) -> str:
-        """The fastest library."""
-        peers = self.times.keys() - {ARGOT, CHECKED, TWIN, FLOOR}
-        return min(peers, key=lambda name: float(np.median(self.times[name])))
+        return self.fastest("")
+
+    def cold_cells(self) -> list[str]:
+        if not self.case.is_timed_cold:
+            return []
+        ours = self.times[ARGOT + COLD]
+        return [f"{np.median(ours) * 1e3:.3g}", ratio(self.times[self.fastest(COLD)], ours)]
 
     def over(self, name: str) -> str:
         return ratio(self.times[name], self.times[ARGOT]) if name in self.times else ""
 
 
-def compile_twins(folder: str) -> str:
-    library = f"{folder}/twins.so"
+def compile_twins(library: str, more_flags: str) -> str:
     flags = "-std=c++20 -O3 -march=native -mprefer-vector-width=512 -ffast-math -fveclib=libmvec"
-    # As a link flag, -ffast-math would flush subnormals for the whole process.
+    source = [HERE / "twins.cc", "-o", f"{library}.o"]
     subprocess.run(
-        [
-            "clang++",
-            *flags.split(),
-            "-fopenmp",
-            "-fPIC",
-            "-c",
-            HERE / "twins.cc",
-            "-o",
-            f"{library}.o",
-        ],
-        check=True,
+        ["clang++", *f"{flags} {more_flags} -fopenmp -fPIC -c".split(), *source], check=True
     )
+    # As a link flag, -ffast-math would flush subnormals for the whole process.
     subprocess.run(
         ["clang++", "-shared", "-fuse-ld=lld", "-fopenmp", f"{library}.o", "-lmvec", "-o", library],
         check=True,
@@ -85,6 +84,7 @@ def print_group(group: str, results: Iterator[Result]) -> list[Result]:
                 "Fastest peer",
                 "Over it",
                 *twin,
+                *["Cold (ms)", "Over the fastest, cold"] * result.case.is_timed_cold,
                 "Of the floor",
                 "Checked",
                 "Compile, prepare (ms)",
@@ -98,6 +98,7 @@ def print_group(group: str, results: Iterator[Result]) -> list[Result]:
             result.peer,
             result.over(result.peer),
             *[result.over(TWIN), memory] * has_twin,
+            *result.cold_cells(),
             *(
                 f"{interval(result.times[name], result.times[ARGOT])[0]:.2f}"
                 for name in (FLOOR, CHECKED)
@@ -145,25 +146,20 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--chart", type=Path, default="graph-performance.svg", help=".svg or .png")
     options = parser.parse_args()
-    chosen = [
-        index
-        for index, case in enumerate(CASES)
-        if any(
-            word.lower() in f"{case.group}: {case.name}".lower() for word in options.words or [""]
-        )
-    ]
-    if not chosen:
-        parser.error("no case has such a name")
+    indices = chosen(options.words)
     banner("numpy", "scipy", "torch")
     results: list[Result] = []
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        environment: dict[str, Any] = {"TWINS": compile_twins(folder)}
+        # Which is faster depends on the processor's microcode, and on the case.
+        builds = {"gathers": "", "loads": "-mno-gather -mno-scatter"}
+        twins = (compile_twins(f"{folder}/{name}.so", flags) for name, flags in builds.items())
+        environment: dict[str, Any] = {"TWINS": os.pathsep.join(twins)}
         workers = [
             stack.enter_context(start(HERE / "worker.py", [role], environment)) for role in ROLES
         ]
-        for group, indices in itertools.groupby(chosen, lambda index: CASES[index].group):
+        for group, some in itertools.groupby(indices, lambda index: CASES[index].group):
             results += print_group(
-                group, (measure(workers, i, options.rounds, folder) for i in indices)
+                group, (measure(workers, i, options.rounds, folder) for i in some)
             )
     chart = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), options.chart)
     draw(results, chart)

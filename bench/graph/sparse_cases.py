@@ -40,6 +40,8 @@ STEPS = 20
 class _Product(Case):
     """The peers get a matrix that is made beforehand."""
 
+    is_timed_cold = True
+
     def matrix(self, d: Arrays) -> Any:
         rows = len(d["indptr"]) - 1
         parts = (d["w"].numpy(), d["indices"].numpy(), d["indptr"].numpy())

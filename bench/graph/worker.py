@@ -6,7 +6,7 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,22 @@ import numpy as np
 import sparse_cases
 import spatial_cases
 import torch
-from case import ARGOT, FLOOR, Contenders, messages
+from case import ARGOT, CHECKED, COLD, FLOOR, Contenders, error_of, messages
 
 CASES = sparse_cases.CASES + fused_cases.CASES + spatial_cases.CASES + dense_cases.CASES
 _SAMPLE_SECONDS = 0.01
 # A contender that is slower than this sits out the later rounds.
 _SLOW_SECONDS, _ROUNDS_OF_SLOW = 0.3, 3
+_SWEPT_BYTES = 256 << 20  # Several times any cache that two threads have.
 
 
-def flatten(result: Any) -> Any:
-    parts = result if isinstance(result, tuple | list) else [result]
-    return np.concatenate([np.asarray(part, np.float64).reshape(-1) for part in parts])
+def chosen(words: Sequence[str]) -> list[int]:
+    """The cases with one of the words in their names, or with no words all."""
+    names = (f"{case.group}: {case.name}".lower() for case in CASES)
+    found = [i for i, name in enumerate(names) if any(w.lower() in name for w in words or [""])]
+    if not found:
+        sys.exit("error: no case has such a name")
+    return found
 
 
 def _kilobytes(field: str) -> int:
@@ -45,7 +50,8 @@ class Worker:
         self._role = role
         self._contenders: Contenders = {}
         self._seconds: dict[str, float] = {}
-        self._round = 0
+        self._round, self._is_timed_cold = 0, False
+        self._swept = np.ones(_SWEPT_BYTES, np.uint8)[::64]
 
     def set_up(self, index: int, path: str) -> dict[str, Any]:
         """Checks each contender's result, and gives the memory that one call of it takes."""
@@ -54,7 +60,7 @@ class Worker:
             data = {name: torch.tensor(file[name]) for name in file}
         expected, case = data.pop("expected").numpy(), CASES[index]
         self._contenders, facts = getattr(case, self._role)(data), {}
-        self._round = 0
+        self._round, self._is_timed_cold = 0, case.is_timed_cold
         for name, run in self._contenders.items():
             if self._role == "ours":
                 run()  # Which compiles.
@@ -65,7 +71,7 @@ class Worker:
             self._seconds[name] = time.perf_counter() - start
             facts[name] = {"megabytes": (_kilobytes("VmHWM") - before) / 1024}
             if name != FLOOR:
-                error = np.linalg.norm(flatten(result) - expected) / np.linalg.norm(expected)
+                error = error_of(result, expected)
                 if not error <= case.tolerance:
                     sys.exit(f"error: {name} is wrong on {case.group}, {case.name}, by {error:.2g}")
         if self._role == "ours":
@@ -86,6 +92,9 @@ class Worker:
                 times[name] = self._seconds[name] = _timed(
                     run, max(1, int(_SAMPLE_SECONDS / seconds))
                 )
+                if self._is_timed_cold and name not in (CHECKED, FLOOR):
+                    self._swept.sum()
+                    times[name + COLD] = _timed(run)
         return times
 
 

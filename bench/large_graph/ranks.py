@@ -27,7 +27,7 @@ def rank(folder: Path) -> None:
         np.load(folder / "w.npy"),
     )
     part = graph.partition(comm)
-    own_x, own_w = x[part.sources].copy(), w[part.edges].copy()
+    own_x, own_w = x[part.source_rows].copy(), w[part.edge_rows].copy()
     alone, together = [], []
     for _ in range(ROUNDS + 1):
         start = time.perf_counter()
@@ -43,7 +43,7 @@ def rank(folder: Path) -> None:
         y = argot.graph.aggregate(part, message, src={"x": own_x}, edge={"w": own_w})
         comm.Barrier()
         together.append(time.perf_counter() - start)
-    local_graph.check(folder, y, part.destinations.start)
+    local_graph.check(folder, y, part.destination_rows.start)
     timelines = comm.gather(part.timeline())
     if comm.rank == 0:
         table("Edges", "One process (ms)", "Two ranks (ms)", "Speed-up")

@@ -5,8 +5,8 @@ k.blur.launch((width, height), src=a, dst=b)
 y = k.gelu(x)
 """
 
-import importlib
-from typing import TYPE_CHECKING
+import importlib as _importlib
+import typing as _typing
 
 from argot import _native
 from argot._array import Array, to_device
@@ -37,11 +37,11 @@ for _name in __all__:
 
 
 # `argot.graph` needs no import of its own, and costs nothing until it is used.
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from argot import graph as graph
 else:
 
     def __getattr__(name: str) -> object:
         if name != "graph":
             raise AttributeError(f"module 'argot' has no attribute '{name}'")
-        return importlib.import_module("argot.graph")
+        return _importlib.import_module("argot.graph")

@@ -100,6 +100,6 @@ def upload(value: Any, device: Device) -> Array:
     return array
 
 
-def to_device(array: Any, target: str) -> Array:
+def to_device(array: Any, device: str) -> Array:
     """Copies an array to the device of a target, such as "spirv", or "ptx:1" for the second GPU."""
-    return upload(array, open_device(Place.parse(target)))
+    return upload(array, open_device(Place.parse(device)))

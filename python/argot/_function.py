@@ -73,7 +73,7 @@ class Function:
             self._specialized[key] = Function(self._source, self._name, bindings)
         return self._specialized[key]
 
-    def report(self, target: str | None = None, architecture: str = "") -> Report:
+    def report(self, target: str | None = None, architecture: str | None = None) -> Report:
         """Compiles again the kernel that was last made, or else a typical one, and reports on it.
 
         With a `target` it needs no device. By default it is for the device that ran the kernel.
@@ -83,7 +83,7 @@ class Function:
         if target is None and not architecture:
             choice = (device or open_device(place)).choice
         else:
-            choice = (target or place.target, architecture, "", ())
+            choice = (target or place.target, architecture or "", "", ())
         return Report(entry.compile(choice, _c.BUILD_REPORT))
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sys
 from ctypes import byref, c_int, c_int64, c_size_t, c_uint64, c_void_p
 from typing import Any
 
@@ -153,11 +154,13 @@ def matmul(a: Any, b: Any) -> Any:
     dtype = _check(left, right)
     if is_tensor(a) and is_tensor(b):
         return a.mm(b)
-    if left.needs_gradient or right.needs_gradient:
+    if any(leaf.needs_gradient or leaf.may_have_tangent for leaf in arguments.leaves):
         raise ArgumentError("autograd can follow 'matmul' only if both matrices are tensors")
     device = arguments.choose_device(None)
     if device.is_host:
         product = np.matmul(host_view(a), host_view(b))
+        if arguments.has_tensors:
+            return sys.modules["torch"].from_numpy(product)
         return upload(product, device) if isinstance(a, Array) else product
     multiply = {"ptx": _cublas, "amdgpu": _hipblas}.get(device.place.target)
     if multiply is None:

@@ -5,7 +5,7 @@ import numpy as np
 from testing import LANES, RANDOM, TARGET, GraphTest, floats, messages
 
 import argot
-from argot.graph import aggregate, attention, causal, dense, linear_attention
+from argot.graph import aggregate, attention, causal, dense, dot, linear_attention, prepare, softmax
 
 k = messages()
 
@@ -40,7 +40,87 @@ class Relations(GraphTest):
         self.assertEqual(dense(1, 3).edge_index().tolist(), [[0, 1, 2], [0, 0, 0]])
 
 
+def rows_first(array):
+    return np.ascontiguousarray(np.moveaxis(array, -2, 0))
+
+
+class Products(GraphTest):
+    def attend(self, graph, q, keys, v, threshold=math.inf, **options):
+        return prepare(
+            graph,
+            k.whole,
+            reduce=softmax(k.scaled, threshold=threshold),
+            src={"k": rows_first(keys), "x": rows_first(v)},
+            dst={"q": rows_first(q)},
+            edge={"s": dot(dst="q", src="k")},
+            params={"scale": q.shape[-1] ** -0.5},
+            **options,
+        )
+
+    def test_tiles_and_stored_edges_agree_with_batches_and_grouped_heads(self):
+        q, keys, v = normal(2, 4, 70, 9), normal(2, 2, 70, 9), normal(2, 2, 70, 6)
+        expected = rows_first(reference(q, keys, v, earlier))
+        for graph, is_tiled in ((causal(70), True), (causal(70).materialize(), False)):
+            plan = self.attend(graph, q, keys, v)
+            self.assertEqual("in tiles" in plan.explain(), is_tiled)
+            self.assertClose(plan(), expected)
+
+    def test_halves_with_one_key_head_and_values_for_each(self):
+        q, keys, v = (normal(*shape, 8, dtype=np.float16) for shape in ((3, 5), (1, 60), (3, 60)))
+        expected = rows_first(reference(q, keys, v))
+        for lanes in (None, "edges"):
+            result = self.attend(dense(5, 60), q, keys, v, lanes=lanes)()
+            self.assertEqual(result.dtype, np.float16)
+            self.assertClose(result, expected, 2e-3)
+
+    def test_a_message_and_a_score_that_read_other_arrays(self):
+        q, keys, x, a, b = normal(20, 4), normal(50, 4), normal(50, 2), normal(50), normal(20)
+        plan = prepare(
+            dense(20, 50),
+            k.shifted,
+            reduce=softmax(k.biased),
+            src={"k": keys, "x": x, "ofKey": a},
+            dst={"q": q, "ofQuery": b},
+            edge={"s": dot(dst="q", src="k")},
+            params={"by": 3},
+        )
+        self.assertIn("in tiles", plan.explain())
+        expected = reference(
+            q[None], keys[None], x[None] + 3, lambda s, i, j, _: 2 * s + a[j] * b[i]
+        )
+        self.assertClose(plan(), expected[0])
+
+    def test_a_threshold_skips_tiles(self):
+        q, keys, v = floats(1, 64, 8), normal(1, 400, 8) * 0.1 - 3, normal(1, 400, 8)
+        keys[:, :10] += 6
+        expected = rows_first(reference(q, keys, v))
+        v[:, 100:] = np.nan
+        self.assertClose(self.attend(dense(64, 400), q, keys, v, 9)(), expected, 1e-3)
+
+    def test_refusals(self):
+        q = normal(5, 8)
+
+        def refuses(message, function=k.copy, **src):
+            edge = {"x": dot(dst="q", src="k")}
+            self.refuses(message, aggregate, causal(5), function, edge=edge, dst={"q": q}, src=src)
+
+        refuses("'edge.x' needs 'src.k', which is not given")
+        refuses("'src.k' needs an array of float32 with shape (5, ..., 8)", k=q[:, 1:])
+        refuses("'src.k' needs an array of floating point with a vector for each", k=q[:, 0])
+        refuses("is given as 'src.x' and 'edge.x'", k=q, x=q)
+        refuses("no function has a parameter for", k.one, k=q)
+        self.refuses("'dot' needs the name of an array in 'dst'", dot, dst=q, src="k")
+
+
 class Attention(GraphTest):
+    def test_a_causal_query_neither_scores_nor_reads_later_keys(self):
+        q, keys, v = (normal(1, 70, 8) for _ in range(3))
+        expected = reference(q, keys, v, earlier)
+        v[:, 60] = np.nan
+        result = attention(causal(70), q, keys, v, score=k.relative)
+        self.assertClose(result[:, :60], expected[:, :60])
+        self.assertTrue(np.isnan(result[:, 60:]).all())
+
     def test_batches_grouped_heads_and_sizes_that_fill_no_tile(self):
         q, keys, v = normal(2, 4, 70, 9), normal(2, 2, 101, 9), normal(2, 2, 101, 6)
         self.assertClose(
@@ -101,6 +181,8 @@ class Attention(GraphTest):
             q,
         )
         self.refuses("or with a divisor of the heads", attention, g, q, q[:3], q[:3])
+        self.refuses("'scale' needs a number", attention, g, q, q, q, scale=q)
+        self.refuses("'score' needs a function", attention, g, q, q, q, score=[k.product])
         self.refuses("'v' needs", attention, g, q, q, q[:2])
         self.refuses("from 'dense' or 'causal'", attention, g.materialize(), q, q, q)
         self.refuses(

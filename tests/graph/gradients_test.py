@@ -5,7 +5,7 @@ import unittest
 import torch
 from testing import LANES, TARGET, GraphTest, awkward, floats, messages, variance
 
-from argot.graph import aggregate, causal, csr, dense, iterate, radius, softmax
+from argot.graph import aggregate, causal, csr, dense, dot, iterate, radius, softmax
 
 k = messages()
 
@@ -46,6 +46,20 @@ class Gradients(Checked):
                 self.check(
                     aggregate(g, k.diffuse, reduce="mean", lanes=lanes, **arrays), theirs, *inputs
                 )
+
+    def test_a_dot_product_with_grouped_heads(self):
+        inputs = q, keys, v = tensor(9, 4, 3), tensor(9, 2, 3), tensor(9, 2, 5)
+
+        def theirs(*arrays):
+            attend = torch.nn.functional.scaled_dot_product_attention
+            by_head = (array.transpose(0, 1) for array in arrays)
+            return attend(*by_head, is_causal=True, scale=2, enable_gqa=True).transpose(0, 1)
+
+        arrays = {"src": {"k": keys, "x": v}, "dst": {"q": q}, "edge": {"s": dot(dst="q", src="k")}}
+        ours = aggregate(
+            causal(9), k.whole, reduce=softmax(k.scaled), params={"scale": 2}, **arrays
+        )
+        self.check(ours, theirs, *inputs)
 
     def test_each_reducer_with_zeros_among_the_messages(self):
         g, starts, stops = awkward()

@@ -101,7 +101,7 @@ class Refusals(GraphTest):
         refuses("is given as 'src.x' and 'dst.x'", dst={"x": x})
         refuses("no function has a parameter for 'edge.w'", k.copy)
         refuses(
-            "has the features (3,), and 'src.x' has (2,)",
+            "has the features (2,), and 'edge.w' has (3,)",
             src={"x": floats(2, 2)},
             edge={"w": floats(3, 3)},
         )

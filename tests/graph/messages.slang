@@ -48,6 +48,15 @@ Moments part(Moments a, Moments b) { return { a.count - b.count, a.sum - b.sum, 
 }
 
 float product(float s) { return s; }
+[Differentiable] R scaled(R s, R scale) { return s * scale; }
+[Differentiable] T[N] whole<T : __BuiltinFloatingPointType, let N : int>(T[N] x) { return x; }
+[Differentiable] vector<R, 2> shifted(vector<R, 2> x, R by) { return x + by; }
+float biased(float s, float ofKey, float ofQuery) { return s + ofKey * ofQuery; }
+float relative(float s, uint i, uint j)
+{
+    assert(j <= i);
+    return s;
+}
 float banded(float s, int i, int j, int head, int window, float slope)
 {
     return abs(i - j) > window ? -1.0 / 0.0 : 5 * tanh(s / 5) - slope * (head + 1) * abs(i - j);

@@ -23,12 +23,19 @@ class Ranks(unittest.TestCase):
             cls.folder / "ring"
         )
 
-    def mpirun(self, ranks, *words):
+    def mpirun(self, ranks, *words, runner=()):
         tools = Path(sys.executable).resolve().parent
         # The ranks talk through shared memory.
         local = "--mca pml ob1 --mca btl self,sm --bind-to none"
         command = [tools / "mpirun", "--allow-run-as-root", "--oversubscribe", *local.split()]
-        command += ["-n", str(ranks), sys.executable, "-B", Path(__file__).with_name("rank.py")]
+        command += [
+            "-n",
+            str(ranks),
+            sys.executable,
+            "-B",
+            *runner,
+            Path(__file__).with_name("rank.py"),
+        ]
         variables = {"PATH": f"{tools}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
         variables |= {"TMPDIR": self.scratch, "HOME": self.scratch}
         variables |= {"ARGOT_CACHE_DIR": self.scratch, "ARGOT_CACHE_SIZE": "100"}
@@ -52,11 +59,20 @@ class Ranks(unittest.TestCase):
             self.assertIn(f"hub {[6] + [0] * (ranks - 1)}", done.stdout)
 
     def test_an_error_on_one_rank_ends_all(self):
-        for mistake, message in (("length", "'edge.w' needs an array of"), ("own", "caller's own")):
+        for mistake, message in (
+            ("length", "'edge.w' needs an array of"),
+            ("own", "caller's own"),
+            ("load", "missing/manifest.json"),
+        ):
             done = self.mpirun(2, mistake)
             self.assertNotEqual(done.returncode, 0)
             self.assertIn("rank 1 of 2 failed", done.stderr)
             self.assertIn(message, done.stderr)
+
+    def test_an_exit_on_one_rank_ends_all_under_mpi4py(self):
+        done = self.mpirun(2, "exit", runner=("-m", "mpi4py"))
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("bad input", done.stderr)
 
 
 if __name__ == "__main__":

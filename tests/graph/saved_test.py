@@ -1,6 +1,8 @@
 import contextlib
 import io
 import json
+import pickle
+import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -55,6 +57,16 @@ class Folders(GraphTest):
                 )
                 self.assertClose(out, expected)
 
+    def test_pages_leave_none_of_a_mapping_resident(self):
+        graph, x = self.saved(local(50_000)), self.mapped("x", floats(50_000, 64))
+        out = self.mapped("y", np.zeros_like(x), "r+")
+        aggregate(graph, k.copy, src={"x": np.asarray(x)}, memory=4e6, out=out)
+        found = re.findall(
+            r"/[xy]\.npy\n.*?Rss: *(\d+)", Path("/proc/self/smaps").read_text(), re.S
+        )
+        self.assertGreaterEqual(len(found), 2)
+        self.assertLessEqual(sum(map(int, found)), 4096)
+
     def test_siblings_and_a_bar_only_on_a_terminal(self):
         graph, x = self.saved(local(2000)), floats(2000)
         for is_terminal in (False, True):
@@ -77,7 +89,9 @@ class Folders(GraphTest):
         for name in ("offsets.npy", "sources.npy", "order.npy", "manifest.json"):
             path = self.folder / "a graph" / name
             whole = path.read_bytes()
-            for damaged in (whole[:-4], b"", whole[:-8] + bytes([whole[-8] ^ 1]) + whole[-7:]):
+            flipped = whole[:-8] + bytes([whole[-8] ^ 1]) + whole[-7:]
+            misspelled = whole.replace(b'"order"', b'"ordes"').replace(b",)", b",(")
+            for damaged in (whole[:-4], b"", flipped, misspelled):
                 path.write_bytes(damaged)
                 self.refuses(
                     " is damaged" if name == "manifest.json" else f"{name} is damaged", use
@@ -98,6 +112,27 @@ class Folders(GraphTest):
         with self.assertRaisesRegex(FileExistsError, "already there"):
             local(5).save(self.folder / "a graph")
         self.assertEqual(load(self.folder / "a graph").edges, 400)
+
+    def test_an_empty_folder_keeps_its_mode_and_its_links(self):
+        (self.folder / "own").mkdir(0o700)
+        (self.folder / "link").symlink_to("own")
+        with contextlib.chdir(self.folder / "own"), self.assertRaisesRegex(OSError, "working"):
+            local(5).save(".")
+        with self.assertRaisesRegex(OSError, "no folder .*/none to save"):
+            local(5).save(self.folder / "none/graph")
+        copy = pickle.loads(pickle.dumps(self.saved(local(5), "link")))
+        self.assertEqual(aggregate(copy, k.one, memory=1 << 20).tolist(), [4] * 5)
+        self.assertEqual((self.folder / "own").stat().st_mode & 0o777, 0o700)
+
+    def test_out_is_no_input_by_any_name(self):
+        graph, x, y = self.saved(local(100)), self.mapped("x", floats(100)), floats(100)
+        (self.folder / "link").symlink_to(self.folder)
+        for message, arrays in (
+            (k.copy, {"src": {"x": x}, "out": np.load(self.folder / "link/x.npy", "r+")}),
+            (k.lookUp, {"src": {"x": np.zeros(100, "i4")}, "params": {"table": y}, "out": y}),
+            ([k.copy, k.plain], {"src": {"x": x}, "out": (y, y)}),
+        ):
+            self.refuses("'out' is also an input", aggregate, graph, message, memory=9, **arrays)
 
     def test_refusals(self):
         graph, x = local(100), floats(100)

@@ -24,7 +24,7 @@ def messages(real="float"):
 
 
 def variance(k):
-    return argot.graph.Reducer(k.none, k.moments, k.join, k.variance, k.part)
+    return argot.graph.Reducer(k.none, k.moments, k.join, k.variance, remove=k.part)
 
 
 def floats(*shape, dtype=np.float32):

@@ -9,6 +9,20 @@ public interface IScore
     float score(float product, uint i, uint j, uint head);
 }
 
+[Differentiable] public T dotProduct<T : __BuiltinFloatingPointType, let N : int>(T[N] a, T[N] b)
+{
+    T sum = T(0);
+    [ForceUnroll] for (int i = 0; i < N; ++i) sum += a[i] * b[i];
+    return sum;
+}
+
+[Differentiable] public float dotProductOfHalves<let N : int>(half[N] a, half[N] b)
+{
+    float sum = 0;
+    [ForceUnroll] for (int i = 0; i < N; ++i) sum += float(a[i]) * float(b[i]);
+    return sum;
+}
+
 // The keys that are scored before their values are added.
 static const int kBlock = 48;
 // The sums that a lane keeps in registers, in both products.
@@ -22,6 +36,7 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
     public RWStructuredBuffer<T[E]> result;
     public uint queries, keys, heads;
     public uint sharing;  // How many heads have the same keys.
+    public uint2 steps;  // From one sequence to the next and one query to the next, in `q` and `result`.
     public uint isCausal;
     public float scale, threshold;
 
@@ -29,9 +44,10 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
     public void attend<S : IScore>(S scorer, uint sequence, uint place)
     {
         uint i = min(place, queries - 1), first = sequence / sharing * keys;
-        uint seen = isCausal != 0 ? i + 1 : keys, end = WaveActiveMax(seen);
+        uint seen = isCausal != 0 ? i + 1 : keys, end = WaveActiveMax(seen), seenByAll = WaveActiveMin(seen);
+        uint own = sequence * steps.x + i * steps.y;
         float query[D], sums[E];
-        for (int d = 0; d < D; ++d) query[d] = q[sequence * queries + i][d].toFloat() * scale;
+        for (int d = 0; d < D; ++d) query[d] = q[own][d].toFloat() * scale;
         for (int e = 0; e < E; ++e) sums[e] = 0;
         float highest = float.minValue, total = 0;
 
@@ -46,7 +62,10 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
                 [ForceUnroll] for (int u = 0; u < kTile; ++u)
                 {
                     uint j = start + t + u;
-                    float score = scorer.score(products[u], i, min(j, end - 1), sequence % heads);
+                    float score;
+                    // Only edges are scored. Away from the diagonal, the key stays the same in all lanes.
+                    if (start + t + kTile <= seenByAll) score = scorer.score(products[u], i, j, sequence % heads);
+                    else score = scorer.score(products[u], i, min(j, seen - 1), sequence % heads);
                     weights[t + u] = select(j < seen, score, Max<float>.identity());
                     // Unlike `max`, this keeps a NaN, which no block may then be skipped with.
                     best = select((weights[t + u] > best) | isnan(weights[t + u]), weights[t + u], best);
@@ -62,13 +81,14 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
                 weights[t] = exp(weights[t] - highest);
                 total += weights[t];
             }
-            addValues(sums, fading, weights, first + start, count);
+            if (start + count <= seenByAll) addValues<false>(sums, fading, weights, first + start, count, 0);
+            else addValues<true>(sums, fading, weights, first + start, count, first + seen);
         }
 
         float inverse = total == 0 ? 0 : 1 / total;
         if (place < queries)
         {
-            for (int e = 0; e < E; ++e) result[sequence * queries + i][e] = T(sums[e] * inverse);
+            for (int e = 0; e < E; ++e) result[own][e] = T(sums[e] * inverse);
         }
     }
 
@@ -82,7 +102,9 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
         return products;
     }
 
-    [ForceInline] void addValues(inout float sums[E], float fading, inout float weights[kBlock], uint key, uint count)
+    // If `isRagged`, a lane leaves out the keys from `unseen` on: a weight of zero would let a NaN through.
+    [ForceInline] void addValues<let isRagged : bool>(
+        inout float sums[E], float fading, inout float weights[kBlock], uint key, uint count, uint unseen)
     {
         [loop] for (int e = 0; e < E; e += kTile)
         {
@@ -90,7 +112,11 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
             [ForceUnroll] for (int u = 0; u < kTile; ++u) parts[u] = sums[column(e + u)] * fading;
             for (uint t = 0; t < count; ++t)
             {
-                [ForceUnroll] for (int u = 0; u < kTile; ++u) parts[u] += weights[t] * v[key + t][column(e + u)].toFloat();
+                [ForceUnroll] for (int u = 0; u < kTile; ++u)
+                {
+                    float more = parts[u] + weights[t] * v[key + t][column(e + u)].toFloat();
+                    parts[u] = isRagged ? select(key + t < unseen, more, parts[u]) : more;
+                }
             }
             [ForceUnroll] for (int u = 0; u < kTile; ++u) sums[column(e + u)] = parts[u];
         }

@@ -1,7 +1,7 @@
 // Relations that store nothing, since every source is a neighbour, or every earlier one.
 implementing graph;
 
-namespace argot.graph
+namespace argot.graph.detail
 {
 
 public enum Triangle { Whole, Lower, Upper }

@@ -83,11 +83,19 @@ public void addOverFeatures<let lanes : Lanes, T : __BuiltinFloatingPointType, l
 // Adds one lane at a time to sums that are the wave's own. Only the host does that well.
 public void addInTurn<T : __BuiltinFloatingPointType, let N : int>(RWStructuredBuffer<T> sums, uint index, T[N] value)
 {
-    for (uint left = WaveActiveBallot(true).x; left != 0; left &= left - 1)
+    uint active = WaveActiveBallot(true).x;
+    if (countbits(active) == WaveGetLaneCount())
     {
-        uint lane = firstbitlow(left), start = WaveReadLaneAt(index, lane) * N;
-        [ForceUnroll] for (int i = 0; i < N; ++i) sums[start + i] += WaveReadLaneAt(value[i], lane);
+        for (uint lane = 0; lane < WaveGetLaneCount(); ++lane) addOfLane(sums, index, value, lane);
+        return;
     }
+    for (; active != 0; active &= active - 1) addOfLane(sums, index, value, firstbitlow(active));
+}
+
+void addOfLane<T : __BuiltinFloatingPointType, let N : int>(RWStructuredBuffer<T> sums, uint index, T[N] value, uint lane)
+{
+    uint start = WaveReadLaneAt(index, lane) * N;
+    [ForceUnroll] for (int i = 0; i < N; ++i) sums[start + i] += WaveReadLaneAt(value[i], lane);
 }
 
 public void storeWaveSum<T : __BuiltinFloatingPointType>(RWStructuredBuffer<T> sums, uint index, T value)

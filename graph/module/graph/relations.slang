@@ -42,6 +42,9 @@ public struct Csr : IRelation
     }
 }
 
+namespace detail
+{
+
 // Every row has `degree` edges, as in a mesh or among nearest neighbours.
 public struct Regular<let degree : uint> : IRelation
 {
@@ -91,6 +94,8 @@ public struct Reordered<G : IRelation> : IRelation
         edge.destination = row._1;
         return isEdge;
     }
+}
+
 }
 
 }

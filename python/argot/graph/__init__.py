@@ -9,7 +9,7 @@ from argot.graph._attention import attention, linear_attention
 from argot.graph._dense import causal, dense
 from argot.graph._graph import Graph, load
 from argot.graph._partition import Partition
-from argot.graph._request import Reducer, softmax
+from argot.graph._request import Reducer, dot, softmax
 from argot.graph._spatial import knn, radius
 from argot.graph._stored import csr, edge_list, matrix_market, sparse
 
@@ -23,6 +23,7 @@ __all__ = [
     "causal",
     "csr",
     "dense",
+    "dot",
     "edge_list",
     "iterate",
     "knn",

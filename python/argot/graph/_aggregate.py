@@ -1,6 +1,5 @@
 """The calls. Each is planned once for a graph and its arrays' layouts."""
 
-import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
@@ -12,12 +11,14 @@ from argot._operands import Arguments, Path
 from argot._report import Report
 from argot.graph._forward import Aggregation
 from argot.graph._graph import Displacements, Graph, planned
+from argot.graph._inputs import STAND_INS, as_dict
 from argot.graph._iteration import Iteration
 from argot.graph._paging import stream
 from argot.graph._partition import Partition
-from argot.graph._request import LanesName, Reduce, Request
+from argot.graph._request import Dot, LanesName, Reduce, Request, parse_margin
 from argot.graph._stored import parse_count
 from argot.graph._structure import Stored, Structure
+from argot.graph._tiled import Tiled, fits_tiles
 from argot.graph._traversal import Traversal
 
 _Named: TypeAlias = dict[str, Any]
@@ -37,16 +38,16 @@ class Options(Arrays, total=False):
     lanes: LanesName | None
 
 
-def _request(message: _Message, options: Options) -> Request:
-    _check_names(options, Options)
+def _request(message: _Message, options: Options, *others: str) -> Request:
+    _check_names(options, Options, *others)
     return Request.of(
         message, options.get("reduce", "sum"), options.get("node"), options.get("lanes")
     )
 
 
-def _check_names(given: Mapping[str, Any], known: Any) -> None:
+def _check_names(given: Mapping[str, Any], known: Any, *others: str) -> None:
     if unknown := given.keys() - known.__optional_keys__:
-        listed = ", ".join(known.__annotations__)
+        listed = ", ".join((*known.__annotations__, *others))
         raise ArgumentError(f"there is no option '{unknown.pop()}'; there are: {listed}")
 
 
@@ -55,23 +56,18 @@ def _named(arrays: Mapping[str, Any]) -> _Named:
     for group in Arrays.__annotations__:
         value = arrays.get(group)
         named[group] = (
-            {} if value is None else value if type(value) is dict else _as_dict(group, value)
+            {} if value is None else value if type(value) is dict else as_dict(group, value)
         )
-    named["displacements"] = {
-        name: {"positions": value.positions} | ({"box": value.box} if value.box else {})
-        for name, value in named["edge"].items()
-        if type(value) is Displacements
-    }
-    if named["displacements"]:
-        named["edge"] = {n: v for n, v in named["edge"].items() if n not in named["displacements"]}
+    named |= {group: {} for group in STAND_INS}
+    for name, value in named["edge"].items():
+        if type(value) is Displacements:
+            box = {"box": value.box} if value.box else {}
+            named["displacements"][name] = {"positions": value.positions} | box
+        elif type(value) is Dot:
+            named["products"][name] = {"dst": value.dst, "src": value.src}
+    if stand_ins := named["displacements"] | named["products"]:
+        named["edge"] = {n: v for n, v in named["edge"].items() if n not in stand_ins}
     return named
-
-
-def _as_dict(group: str, value: Any) -> _Named:
-    if not isinstance(value, Mapping):
-        kind = type(value).__name__
-        raise ArgumentError(f"'{group}' needs a dict, by the names of parameters, and got a {kind}")
-    return dict(value)
 
 
 class _Untracked:
@@ -124,7 +120,7 @@ def _plan(structure: Structure, request: Request, named: _Named) -> Any:
     tracked = [leaf for leaf in arguments.leaves if leaf.needs_gradient]
     # Autograd itself refuses a tangent, where passing it by would drop it.
     if not tracked and not any(leaf.may_have_tangent for leaf in arguments.leaves):
-        return _Untracked(aggregation, arguments)
+        return (Tiled if fits_tiles(aggregation) else _Untracked)(aggregation, arguments)
     if aggregation.node is not None:
         return _ThenNode(aggregation, request, named)
     from argot.graph._autograd import Tracked
@@ -140,7 +136,7 @@ def aggregate(
     graph: Graph | Partition,
     message: _Message,
     *,
-    memory: int | None = None,
+    memory: float | None = None,
     out: Any = None,
     **options: Unpack[Options],
 ) -> Any:
@@ -149,6 +145,7 @@ def aggregate(
     A list of messages shares one traversal, and gives a tuple.
 
     src, dst, edge: Arrays with a row for each source, destination or edge, by parameters' names.
+        An edge's may also be `dot(...)` or the graph's `displacements`.
     params: What all edges share, likewise.
     reduce: "sum", "mean", "min", "max", "product", softmax(score) or a Reducer; or a list of them.
     node: A function of each destination's results, and then of what is in `dst` and `params`.
@@ -156,20 +153,27 @@ def aggregate(
     memory: For a graph from `load`, the bytes that it may hold as it streams pages of rows.
     out: With `memory`, where the results go, such as a mapped file.
     """
-    request, named = _request(message, options), _named(options)
+    request, named = _request(message, options, "memory", "out"), _named(options)
     if memory is None and out is None and not isinstance(graph, Partition):
         return _run(graph, request, named)
 
     def run(part: Graph, arrays: _Named) -> Any:
         return _run(part, request, arrays)
 
+    if named["displacements"]:
+        raise ArgumentError(
+            "displacements can't be paged or partitioned; give the positions in 'src' and 'dst'"
+        )
     if memory is None and out is not None:
         raise ArgumentError("'out' goes with 'memory'")
     if not isinstance(graph, Graph):
         if memory is not None or not isinstance(graph, Partition):
             raise ArgumentError("'memory' needs a graph from 'load'")
         return graph._aggregate(run, named)
-    budget = parse_count("memory", memory, least=1, most=2**62)
+    is_whole = isinstance(memory, float) and memory.is_integer()
+    budget = parse_count(
+        "memory", int(memory) if memory and is_whole else memory, least=1, most=2**62
+    )
     return stream(graph._saved("memory"), run, named, budget, out)
 
 
@@ -179,7 +183,8 @@ class Plan:
     def __init__(self, graph: Graph, request: Request, named: _Named) -> None:
         self._graph, self._request = graph, request
         self._named = {group: dict(arrays) for group, arrays in named.items()}
-        self._traversal: Traversal = planned(graph, _plan, request, named).traversal
+        plan = planned(graph, _plan, request, named)
+        self._traversal: Traversal | Tiled = plan if isinstance(plan, Tiled) else plan.traversal
         self._traversal.compile()
 
     def __call__(self, **arrays: Unpack[Arrays]) -> Any:
@@ -197,11 +202,11 @@ class Plan:
 
     def explain(self) -> str:
         """Which schedule was chosen, and why."""
-        return self._traversal.schedule.explanation
+        return self._traversal.explanation
 
     def report(self) -> Report:
         """What the target made of its main kernel."""
-        return self._traversal.launches[0].kernel.report()
+        return self._traversal.kernel.report()
 
 
 def prepare(graph: Graph, message: _Message, **options: Unpack[Options]) -> Plan:
@@ -230,14 +235,9 @@ def iterate(
     step puts the result of the one before.
     It stops early at a step that changes no value by more than `tolerance`.
     """
-    request, named = _request(message, options), _named(options)
+    request, named = _request(message, options, "steps", "tolerance"), _named(options)
     steps = parse_count("steps", steps, least=1)
-    if tolerance is not None and not (
-        isinstance(tolerance, numbers.Real) and float(tolerance) >= 0
-    ):
-        raise ArgumentError(
-            f"'tolerance' needs a number that is not negative, and got {tolerance!r}"
-        )
+    tolerance = None if tolerance is None else parse_margin("tolerance", tolerance)
     places: list[Path] = [(g, n) for g in ("src", "dst") for n, v in named[g].items() if v is state]
     moving = named["displacements"].items()
     places += [("displacements", n, "positions") for n, v in moving if v["positions"] is state]

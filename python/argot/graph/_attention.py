@@ -1,15 +1,13 @@
-"""Aggregations over a dense graph whose messages need a dot product, which is done in tiles."""
+"""Attention on arrays that are laid out as PyTorch's own takes them, a sequence at a time."""
 
 import functools
 import math
 import numbers
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from argot._device import Device
 from argot._errors import ArgumentError
 from argot._function import Function
 from argot._module import compile
@@ -20,30 +18,12 @@ from argot._signature import Type
 from argot._staging import fetch
 from argot.graph._dense import Dense
 from argot.graph._graph import Graph, planned
-from argot.graph._inputs import Inputs, refuse_tracked
-from argot.graph._request import Request
+from argot.graph._inputs import Inputs, as_dict, refuse_tracked
+from argot.graph._request import Request, parse_margin
 from argot.graph._structure import Structure
-from argot.graph._traversal import kernel_of
+from argot.graph._tiles import Layout, Tiles, in_batches
 
-_MAX_GROUPS = 65535
 _PLACES = {name: f"argot_{name}" for name in ("i", "j", "head")}
-
-_ATTEND = """import argot.graph;
-{declarations}
-uniform argot.graph.detail.Attention<{generics}> argot_attention;
-uniform uint argot_first;
-float argot_score(float argot_product, uint argot_i, uint argot_j, uint argot_head) {{
-    {reads}
-    return {score};
-}}
-struct argot_Score : argot.graph.detail.IScore {{
-    float score(float p, uint i, uint j, uint head) {{ return argot_score(p, i, j, head); }}
-}}
-[numthreads({group}, 1, 1)]{wave}
-void argot_attend(uint2 argot_id : SV_DispatchThreadID) {{
-    argot_attention.attend(argot_Score(), argot_first + WaveReadLaneFirst(argot_id.y), argot_id.x);
-}}
-"""
 
 _SCAN = """import argot.graph;
 [numthreads(16, 1, 1)]
@@ -67,24 +47,22 @@ def _scan() -> Function:
     return compile(_SCAN, name="<linear attention>", unchecked=True).scan
 
 
-def _lanes(device: Device) -> int:
-    """On the host, as many as leave a tile's sums in registers: four of them, or two with AVX2."""
-    return 16 if device.is_host and "avx512f" not in Path("/proc/cpuinfo").read_text() else 64
-
-
-def _check(arguments: Arguments, queries: int, keys: int) -> tuple[Operand, Operand, Operand]:
+def _check(
+    arguments: Arguments, queries: int, keys: int, may_share: bool
+) -> tuple[Operand, Operand, Operand]:
     q, k, v = (arguments.named[name] for name in "qkv")
     if q.dtype not in (np.float16, np.float32) or q.shape[-2:-1] != (queries,) or 0 in q.shape[-1:]:
         raise q.refuse(f"an array of float32 or float16 with shape (..., {queries}, width)")
     heads, key_heads = (math.prod(a.shape[-3:-2]) for a in (q, k))
     is_like = k.dtype is not None and k.dtype == q.dtype and len(k.shape) == len(q.shape)
     is_like = is_like and (k.shape[:-3], k.shape[-2:]) == (q.shape[:-3], (keys, q.shape[-1]))
-    if not is_like or (heads != key_heads and (key_heads == 0 or heads % key_heads != 0)):
-        shape = (*q.shape[:-2], keys, q.shape[-1])
-        raise k.refuse(f"an array of {q.dtype} with shape {shape}, or with a divisor of the heads")
+    is_shared = may_share and key_heads != 0 and heads % key_heads == 0
+    if not is_like or not (heads == key_heads or is_shared):
+        need = f"an array of {q.dtype} with shape {(*q.shape[:-2], keys, q.shape[-1])}"
+        raise k.refuse(need + ", or with a divisor of the heads" * may_share)
     if v.dtype is None or v.dtype != q.dtype or v.shape[:-1] != k.shape[:-1] or v.shape[-1] == 0:
         raise v.refuse(f"an array of {q.dtype} whose shape starts with {k.shape[:-1]}")
-    refuse_tracked(arguments, "tiled attention; detach it, or use 'aggregate'")
+    refuse_tracked(arguments, "this kind of attention; detach it, or use 'aggregate'")
     for leaf in arguments.leaves:
         if math.prod(leaf.shape) >= 2**32:
             raise leaf.refuse("under 2**32 values")
@@ -97,7 +75,7 @@ class _Attention:
             raise ArgumentError("'graph' needs to be from 'dense' or 'causal'")
         source = Request(score, "sum", None, None).source()
         arguments = Arguments((), named)
-        q, k, v = _check(arguments, structure.destinations, structure.sources)
+        q, k, v = _check(arguments, structure.destinations, structure.sources, may_share=True)
         assert q.dtype is not None
         device = arguments.choose_device(source.options.target)
         if taken := named["params"].keys() & _PLACES:
@@ -112,39 +90,20 @@ class _Attention:
             name: ("params", name) for name in own
         }
         reads = (_PLACES.get(str(i.path[1]), i.read_at("0")) for i in inputs.all)
+        body = [f"{i.spelling} {i.variable} = {r};" for i, r in zip(inputs.all, reads, strict=True)]
+        body.append(f"return {use.call('argot_product')};")
 
-        self._lanes = _lanes(device)
-        text = _ATTEND.format(
-            declarations="\n".join(i.declaration for i in given),
-            generics=f"{BY_DTYPE[q.dtype].spelling}, {q.shape[-1]}, {v.shape[-1]}",
-            reads=" ".join(
-                f"{i.spelling} {i.variable} = {r};" for i, r in zip(inputs.all, reads, strict=True)
-            ),
-            score=use.call("argot_product"),
-            group=self._lanes,
-            wave=f"[WaveSize({self._lanes})]" if device.is_host else "",
-        )
-        self._kernel = kernel_of(source.extend(text), "argot_attend")
+        counts = (math.prod(axes) for axes in (q.shape[:-2], q.shape[-3:-2], k.shape[-3:-2]))
+        layout = Layout._make((BY_DTYPE[q.dtype], q.shape[-1], v.shape[-1], *counts, False))
+        self._tiles = Tiles(source, device, structure, layout, [i.declaration for i in given], body)
         self._allocate = allocator(arguments, device, (*q.shape[:-1], v.shape[-1]), q.dtype)
         self._is_away, self._has_tensors = is_away(arguments, device), arguments.has_tensors
-        self._sequences, heads = math.prod(q.shape[:-2]), math.prod(q.shape[-3:-2])
-        self._sizes = {
-            "queries": structure.destinations,
-            "keys": structure.sources,
-            "heads": heads,
-            "sharing": heads // max(math.prod(k.shape[-3:-2]), 1),
-            "isCausal": int(structure.is_causal),
-        }
 
     def __call__(self, named: dict[str, Any], scale: float, threshold: float) -> Any:
         result = self._allocate()
-        fields = {name: named[name] for name in "qkv"} | self._sizes
-        fields |= {"result": result, "scale": scale, "threshold": threshold}
         bound = {name: fetch(path, (), named) for name, path in self._paths.items()}
-        across = -(-self._sizes["queries"] // self._lanes)
-        for first in range(0, self._sequences, _MAX_GROUPS):
-            groups = across, min(self._sequences - first, _MAX_GROUPS)
-            self._kernel.launch_groups(groups, argot_attention=fields, argot_first=first, **bound)
+        arrays = {name: named[name] for name in "qkv"}
+        self._tiles.run(bound, result=result, scale=scale, threshold=threshold, **arrays)
         return bring_home(result, self._has_tensors) if self._is_away else result
 
 
@@ -167,11 +126,12 @@ def attention(
     scale: By default, one over the square root of the width.
     threshold: Skips a block of keys if all of its scores are this far below the highest so far.
     """
-    if not isinstance(threshold, numbers.Real) or not float(threshold) >= 0:
-        raise ArgumentError(
-            f"'threshold' needs a number that is not negative, and got {threshold!r}"
-        )
-    named = {"q": q, "k": k, "v": v, "params": dict(params or {})}
+    threshold = parse_margin("threshold", threshold)
+    if not isinstance(scale, numbers.Real | None):
+        raise ArgumentError(f"'scale' needs a number, and got a {type(scale).__name__}")
+    if not isinstance(score, Function | None):
+        raise ArgumentError(f"'score' needs a function of a module, and got {score!r}")
+    named = {"q": q, "k": k, "v": v, "params": as_dict("params", {} if params is None else params)}
     plan = planned(graph, _Attention, score or _plain_score(), named)
     return plan(named, q.shape[-1] ** -0.5 if scale is None else scale, threshold)
 
@@ -183,15 +143,11 @@ def linear_attention(q: Any, k: Any, v: Any) -> Any:
     """
     arguments = Arguments((), {"q": q, "k": k, "v": v})
     steps = math.prod(arguments.named["q"].shape[-2:-1])
-    query, key, value = _check(arguments, steps, steps)
-    if key.shape != query.shape:
-        raise key.refuse(f"the shape of 'q', {query.shape}")
+    _, _, value = _check(arguments, steps, steps, may_share=False)
     assert value.dtype is not None
     result = allocator(arguments, arguments.choose_device(None), value.shape, value.dtype)()
     sequences, columns = math.prod(value.shape[:-2]), value.shape[-1]
-    for first in range(0, sequences, _MAX_GROUPS):
-        size = columns, min(sequences - first, _MAX_GROUPS)
-        _scan().launch(
-            size, first=first, steps=steps, columns=columns, q=q, k=k, v=v, result=result
-        )
+    arrays = {"q": q, "k": k, "v": v, "result": result}
+    for first, count in in_batches(sequences):
+        _scan().launch((columns, count), first=first, steps=steps, columns=columns, **arrays)
     return result

@@ -87,8 +87,9 @@ class Tracked:
                 gradient = found[output.name]
                 if output.is_per_wave:
                     gradient = gradient.sum(0)
-                elif not i.has_features and gradient.shape[1] != 1:
-                    gradient = gradient.sum(1)
+                elif gradient.shape[1] != i.features:
+                    sharing = gradient.shape[1] // i.features
+                    gradient = gradient.unflatten(1, (i.features, sharing)).sum(2)
                 gradients[i.parameter] = gradient.reshape(bound[i.parameter].shape)
         return [gradients.get(name) for name in aggregation.paths]
 

@@ -28,7 +28,7 @@ def seed_inputs(aggregation: Aggregation) -> list[list[Input]]:
                 "destination",
                 array.spelling,
                 reduction.result,
-                array.has_features,
+                aggregation.feature_count if array.has_features else 1,
             )
             for j, array in enumerate(reduction.seed_arrays())
             if reduction.result.is_differentiable
@@ -42,9 +42,9 @@ def passes_for(aggregation: Aggregation, wanted: Sequence[Input], is_host: bool)
     if is_host and _may_scatter(aggregation, wanted):
         return [Pass(False, list(wanted))]
     sides = {i.side for i in wanted}
-    # With one feature, writing edges' gradients out of order costs more than another pass.
+    # Writing a few scalars for each edge out of order costs more than another pass.
     goes_forward = "destination" in sides or "source" not in sides
-    goes_forward |= "edge" in sides and aggregation.feature_count == 1
+    goes_forward |= any(i.side == "edge" and not i.has_features for i in wanted)
     reverse = [i for i in wanted if i.side == "source" or not goes_forward]
     forward = [i for i in wanted if i not in reverse]
     return [some for some in (Pass(False, forward), Pass(True, reverse)) if some.wanted]

@@ -20,7 +20,9 @@ class Dense(Structure):
     def _relation(self, part: str, rows: int, columns: int) -> Relation:
         length = min(columns // (1 + self.is_causal), MAX_EDGES // max(rows, 1))
         offsets = np.arange(rows + 1, dtype=np.uint32) * np.uint32(length)
-        spelling = f"Dense<argot.graph.Triangle.{part if self.is_causal else 'Whole'}>"
+        spelling = (
+            f"detail.Dense<argot.graph.detail.Triangle.{part if self.is_causal else 'Whole'}>"
+        )
         return Relation(spelling, {"sources": columns}, offsets, _HIT_RATE)
 
     def reverse(self) -> Relation:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import tempfile
+import tokenize
 import zlib
 from pathlib import Path
 
@@ -28,6 +30,10 @@ def _sync(path: Path) -> None:
 def save(stored: Stored, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FileExistsError(f"{folder} is already there; a graph needs a new or empty folder")
+    if folder == Path.cwd():
+        raise FileExistsError(f"{folder} is the working folder, which saving would replace")
+    if not folder.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {folder.parent} to save '{folder.name}' in")
     arrays = stored.in_row_order()
     manifest = {
         "format": FORMAT,
@@ -46,6 +52,8 @@ def save(stored: Stored, folder: Path) -> None:
         for name, array in arrays.items():
             np.save(staged / f"{name}.npy", array)
         (staged / MANIFEST).write_text(json.dumps(manifest))
+        if folder.exists():
+            shutil.copymode(folder, staged)
         for path in (*staged.iterdir(), staged):
             _sync(path)
         staged.rename(folder)
@@ -60,7 +68,7 @@ class _File:
         self._unchecked = dict(enumerate(checksums))
         try:
             self.items = np.lib.format.open_memmap(path, mode="r")
-        except ValueError as error:
+        except (ValueError, SyntaxError, tokenize.TokenError) as error:
             raise self.damaged(f"it is cut short or is not an array ({error})") from None
         if (self.items.dtype, self.items.shape) != (np.dtype("<u4"), (length,)):
             raise self.damaged(f"it should be {length} of uint32")
@@ -92,7 +100,7 @@ class Saved(Structure):
     edges: int
 
     def __init__(self, folder: Path) -> None:
-        path = folder / MANIFEST
+        self.folder, path = folder, folder / MANIFEST
         try:
             manifest = json.loads(path.read_bytes())
             if manifest["format"] != FORMAT or manifest["version"] > VERSION:
@@ -108,10 +116,12 @@ class Saved(Structure):
             if not all(type(count) is int and low <= count <= high for low, count, high in limits):
                 raise ValueError("a count is out of range")
             checksums = {name: list(manifest["crc32"][name]) for name in ("offsets", "sources")}
-            order = manifest["crc32"].get("order")
+            if unknown := manifest["crc32"].keys() - {"offsets", "sources", "order"}:
+                raise ValueError(f"there is no array '{unknown.pop()}'")
+            order = list(manifest["crc32"]["order"]) if "order" in manifest["crc32"] else None
         except ArgumentError:
             raise
-        except (KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ArgumentError(f"{path} is damaged: {error!r}") from None
         self._offsets = _File(
             folder / "offsets.npy",

@@ -30,7 +30,7 @@ class Aggregation:
         self.gives_tuple = isinstance(request.message, tuple) and self.node is None
         spare = [leaf.path[1] for leaf in arguments.leaves if request.is_partial]
         own = inputs.finish(list(self.source.declarations.parameters), spare)
-        self.inputs, self.features = inputs.all, inputs.features
+        self.inputs, self.products, self.features = inputs.all, inputs.products, inputs.features
         self.feature_count = math.prod(self.features)
         # Where among the caller's arguments each parameter of a kernel is. Inputs come first.
         self.paths: dict[str, Path] = {i.parameter: i.path for i in self.inputs}

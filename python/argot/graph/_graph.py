@@ -1,4 +1,5 @@
 import os
+import sys
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +11,7 @@ from argot._native import call
 from argot._scalars import NumPyArray
 from argot._staging import Call
 from argot.graph import _folder
+from argot.graph._halo import abort_on_uncaught
 from argot.graph._structure import Structure
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ class Graph:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes its edges to a new folder, which appears whole or not at all."""
-        _folder.save(self._structure.stored(), Path(folder).absolute())
+        _folder.save(self._structure.stored(), Path(folder).resolve())
 
     def partition(self, comm: Any) -> "Partition":
         """This rank's rows of a graph from `load`. Each rank of mpi4py's `comm` calls it."""
@@ -76,6 +78,8 @@ class Graph:
         return self._structure
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if isinstance(self._structure, _folder.Saved):
+            return load, (self._structure.folder,)
         return Graph, (self._structure.stored(), self._displacements)
 
     def __repr__(self) -> str:
@@ -86,6 +90,8 @@ class Graph:
 
 def load(folder: str | os.PathLike[str]) -> Graph:
     """Maps a graph that `Graph.save` wrote. Its files are read, and checked, as they are needed."""
+    if (mpi := sys.modules.get("mpi4py.MPI")) and mpi.Is_initialized() and not mpi.Is_finalized():
+        abort_on_uncaught(mpi.COMM_WORLD)  # The folder may be missing on one machine alone.
     return Graph(_folder.Saved(Path(folder).absolute()))
 
 

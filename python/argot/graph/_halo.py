@@ -18,6 +18,11 @@ def abort(comm: Any, error: BaseException) -> None:
     comm.Abort(1)
 
 
+def abort_on_uncaught(comm: Any) -> None:
+    if comm.size > 1:
+        sys.excepthook = lambda _, error, __: abort(comm, error)
+
+
 @contextlib.contextmanager
 def or_abort(comm: Any) -> Iterator[None]:
     try:

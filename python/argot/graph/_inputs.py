@@ -1,22 +1,23 @@
 """Matches a call's arrays to the parameters of its functions, by name."""
 
 import math
-from collections.abc import Container, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Container, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from argot._errors import ArgumentError
 from argot._function import Function
 from argot._inference import generic_arguments, infer
 from argot._leaves import Leaf, leaves_of
 from argot._operands import Arguments, Operand, Path
-from argot._scalars import Shape
+from argot._scalars import BY_DTYPE, Shape
 from argot._signature import Signature, Type, Variable, spell
 from argot.graph._structure import Structure
 
 # A `shared` input is one value in an array, and a `uniform` is anything else that is not per node.
 Side: TypeAlias = Literal["source", "destination", "edge", "shared", "uniform"]
 
-OF_MESSAGE = ("src", "dst", "edge", "displacements", "params")
+OF_MESSAGE = ("src", "dst", "edge", "displacements", "products", "params")
+STAND_INS = ("displacements", "products")  # What the caller gave in `edge`.
 OF_NODE = ("dst", "params")
 
 
@@ -25,6 +26,13 @@ def numbers_of(of: Type) -> Leaf | None:
     leaf = next(leaves_of(Variable("", of), "", True), None)
     is_whole = leaf is not None and leaf.type is of and leaf.scalar.tag != "bool"
     return leaf if is_whole and of.kind != "enum" else None
+
+
+def as_dict(group: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        kind = type(value).__name__
+        raise ArgumentError(f"'{group}' needs a dict, by the names of parameters, and got a {kind}")
+    return dict(value)
 
 
 def refuse_tracked(arguments: Arguments, what: str) -> None:
@@ -40,8 +48,12 @@ class Input(NamedTuple):
     side: Side
     spelling: str
     leaf: Leaf | None = None
-    has_features: bool = False
+    features: int = 1  # The call's, or a divisor of them that neighbouring ones share.
     path: Path = ()  # Among the caller's arguments.
+
+    @property
+    def has_features(self) -> bool:
+        return self.features != 1
 
     @property
     def parameter(self) -> str:
@@ -79,12 +91,22 @@ class Use(NamedTuple):
         return leaf
 
 
+class Product(NamedTuple):
+    """What a parameter that is given `dot` gets."""
+
+    argument: str
+    spelling: str  # Of the parameter.
+    query: Input
+    key: Input
+
+
 class Inputs:
-    """It holds the caller's arrays, so a plan keeps only `all` and `features`."""
+    """It holds the caller's arrays, so a plan keeps only `all`, `products` and `features`."""
 
     def __init__(self, structure: Structure, arguments: Arguments) -> None:
         self._structure, self._groups = structure, arguments.named
         self.all: list[Input] = []
+        self.products: list[Product] = []
         self.features: Shape = ()
         self._with_features: list[tuple[Operand, Shape]] = []
         self._taken: set[Path] = set()
@@ -101,10 +123,7 @@ class Inputs:
             for parameter, of in zip(generic.parameters, leading, strict=False)
             if parameter.type.kind == "generic"
         }
-        deciding = {
-            name: found[0].parts["positions"] if found[0].path[0] == "displacements" else found[0]
-            for name, found in given.items()
-        }
+        deciding = {name: self._behind(found[0]) for name, found in given.items()}
         bindings = infer(generic, known | dict(function._generics), deciding)
         written = generic_arguments(generic, bindings)
         signature = generic.substitute(bindings)
@@ -125,8 +144,8 @@ class Inputs:
             ):
                 break
             elif len(found := given.get(parameter.name, [])) != 1:
-                places = " and ".join(f"'{operand.name}'" for operand in found)
-                choices = ", ".join(group for group in groups if group != "displacements")
+                places = " and ".join(f"'{_as_given(operand)}'" for operand in found)
+                choices = ", ".join(group for group in groups if group not in STAND_INS)
                 raise ArgumentError(
                     f"the {whose} is given as {places}"
                     if found
@@ -148,13 +167,14 @@ class Inputs:
         for group in self._groups.values():
             for operand in group.parts.values():
                 if operand.path not in self._taken and operand.path[1] not in spare:
-                    raise ArgumentError(f"no function has a parameter for '{operand.name}'")
+                    raise ArgumentError(f"no function has a parameter for '{_as_given(operand)}'")
 
         widest = max(self._with_features, key=lambda pair: _breadth(pair[1]), default=None)
         self.features = widest[1] if widest else ()
         for operand, features in self._with_features:
             padded = (1,) * (len(self.features) - len(features)) + features
-            if widest and math.prod(features) != 1 and padded != self.features:
+            fits = math.prod(features) == 1 or padded == self.features
+            if widest and not fits and not self._is_grouped(operand, padded):
                 raise ArgumentError(
                     f"'{operand.name}' has the features {features}, and '{widest[0].name}' has"
                     f" {self.features}; an array has all of the features, or none"
@@ -168,11 +188,61 @@ class Inputs:
             )
         return own
 
+    def _is_grouped(self, operand: Operand, features: Shape) -> bool:
+        """Whether it is keys or values that several of the queries' heads share."""
+        return (
+            bool(self.products)
+            and operand.path[0] == "src"
+            and features[:-1] == self.features[:-1]
+            and features[-1] != 0
+            and self.features[-1] % features[-1] == 0
+        )
+
+    def _behind(self, operand: Operand) -> Operand:
+        """The array that decides the type of what may be a stand-in."""
+        if operand.path[0] == "displacements":
+            return operand.parts["positions"]
+        return self._factor(operand, "dst") if operand.path[0] == "products" else operand
+
+    def _factor(self, product: Operand, group: str) -> Operand:
+        name = product.parts[group].value
+        if name not in self._groups[group].parts:
+            raise ArgumentError(
+                f"'{_as_given(product)}' needs '{group}.{name}', which is not given"
+            )
+        factor: Operand = self._groups[group].parts[name]
+        if (
+            factor.dtype not in BY_DTYPE
+            or factor.dtype.kind != "f"
+            or not math.prod(factor.shape[1:][-1:] or [0])
+        ):
+            raise factor.refuse("an array of floating point with a vector for each node")
+        return factor
+
+    def _product(self, of: Type, operand: Operand) -> tuple[str, list[Input]]:
+        if of.kind != "scalar" or of.scalar is None or of.scalar.dtype.kind != "f":
+            raise ArgumentError(
+                f"'{_as_given(operand)}' is for a parameter of type {of.name}; a dot product needs half, float or double"
+            )
+        query, key = self._factor(operand, "dst"), self._factor(operand, "src")
+        assert query.dtype is not None
+        self._taken.update((query.path, key.path))
+        scalar, width = Type.of(BY_DTYPE[query.dtype]), query.shape[-1]
+        vector = Type("array", f"{scalar.name}[{width}]", element=scalar, shape=(width,))
+        inputs = [self._input("destination", vector, query), self._input("source", vector, key)]
+        function = "dotProductOfHalves" if query.dtype.itemsize == 2 else "dotProduct"
+        factors = ", ".join(i.variable for i in inputs)
+        argument = f"{of.name}(argot.graph.detail.{function}({factors}))"
+        self.products.append(Product(argument, of.name, *inputs))
+        return argument, inputs
+
     def _pass(self, use: Use, parameter: Variable, operand: Operand) -> None:
         self._taken.add(operand.path)
         group = operand.path[0]
         if group == "displacements":
             argument, inputs = self._displacement(parameter.type, operand)
+        elif group == "products":
+            argument, inputs = self._product(parameter.type, operand)
         else:
             side: Side = "source" if group == "src" else "destination" if group == "dst" else "edge"
             if group == "params":
@@ -192,7 +262,7 @@ class Inputs:
             positions.shape[1:],
         ):
             raise ArgumentError(
-                f"'edge.{operand.path[1]}' is for a parameter of type {of.name}; displacements need"
+                f"'{_as_given(operand)}' is for a parameter of type {of.name}; displacements need"
                 f" a vector like a row of the positions, which are {positions}"
             )
         inputs = [self._input("source", of, positions), self._input("destination", of, positions)]
@@ -204,8 +274,8 @@ class Inputs:
 
     def _input(self, side: Side, of: Type, operand: Operand) -> Input:
         leaf = numbers_of(of)
-        has_features = side != "uniform" and math.prod(self._check(side, of, operand)) != 1
-        new = Input(f"argot_in{len(self.all)}", side, spell(of), leaf, has_features, operand.path)
+        features = 1 if side == "uniform" else math.prod(self._check(side, of, operand))
+        new = Input(f"argot_in{len(self.all)}", side, spell(of), leaf, features, operand.path)
         for known in self.all:
             if (known.side, known.spelling, known.path) == (side, new.spelling, new.path):
                 return known
@@ -245,8 +315,12 @@ class Inputs:
         return operand.shape[1:end]
 
 
-def _breadth(features: Shape) -> tuple[bool, int]:
-    return math.prod(features) != 1, len(features)
+def _as_given(operand: Operand) -> str:
+    return f"edge.{operand.path[1]}" if operand.path[0] in STAND_INS else operand.name
+
+
+def _breadth(features: Shape) -> tuple[bool, int, int]:
+    return math.prod(features) != 1, len(features), math.prod(features)
 
 
 def _overload(function: Function, leading: int, given: dict[str, list[Operand]]) -> Signature:

@@ -58,7 +58,9 @@ class Iteration:
 
     def _watch(self, text: Text, result: str) -> None:
         leaf = self._aggregation.results[0]
-        text.inputs.append(Input("argot_previous", "destination", leaf.spelling, leaf, True))
+        text.inputs.append(
+            Input("argot_previous", "destination", leaf.spelling, leaf, text.features)
+        )
         text.declarations.append(_PROGRESS)
         text.before.append(f"if (argot_progress[{_DONE}] != 0) return;")
         new, old = (

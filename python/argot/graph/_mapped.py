@@ -10,13 +10,23 @@ from typing import Any
 import numpy as np
 
 _POPULATE_READ, _POPULATE_WRITE, _MS_SYNC = 22, 23, 4
+_HUGE_PAGE = 2 << 20
 _libc = ctypes.CDLL(None)
 
 
-def _call(function: Any, array: Any, *flags: int) -> None:
+def mapping_of(array: Any) -> Any:
+    """The np.memmap that it is a view of, or None."""
+    while isinstance(array, np.ndarray) and not isinstance(array.base, mmap.mmap):
+        array = array.base
+    return array if isinstance(array, np.memmap) else None
+
+
+def _call(function: Any, array: Any, *flags: int, before: int = 0) -> None:
+    whole = mapping_of(array)
     # Only a shared mapping can lose its pages and keep its contents.
-    if isinstance(array, np.memmap) and array.filename and array.mode != "c" and array.size:
+    if whole is not None and whole.mode != "c" and array.size:
         start, end = np.lib.array_utils.byte_bounds(array)
+        start = max(start - before, whole.ctypes.data)
         start -= start % mmap.PAGESIZE
         for flag in flags:
             function(ctypes.c_void_p(start), ctypes.c_size_t(end - start), flag)
@@ -27,7 +37,8 @@ def read_ahead(array: Any) -> None:
 
 
 def release(array: Any) -> None:
-    _call(_libc.madvise, array, mmap.MADV_DONTNEED)
+    """With what lies just before it, which touching its first page may have mapped again."""
+    _call(_libc.madvise, array, mmap.MADV_DONTNEED, before=_HUGE_PAGE)
 
 
 def write_through(array: Any, values: Any) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argot._array import host_view, is_tensor
+from argot._device import HOST
 from argot._errors import ArgumentError
 from argot._operands import Arguments
 from argot._scalars import NumPyArray
 from argot.graph._folder import Saved
 from argot.graph._graph import Graph
 from argot.graph._inputs import refuse_tracked
-from argot.graph._mapped import read_ahead, release, write_through
+from argot.graph._mapped import mapping_of, read_ahead, release, write_through
 from argot.graph._structure import Stored
 
 Named = dict[str, Any]
@@ -121,7 +123,8 @@ class _Reader:
                 raise ArgumentError("order.npy is damaged: it names an edge twice")
             named = select(named, edge=lambda a: _gather(a, rising, self._share))
             order = inverse.astype(np.uint32)
-        stored = Stored(offsets[: rows + 1], others, sources, order)
+        # Small pages would each compile for their own degree.
+        stored = Stored(offsets[: rows + 1], others, sources, order, most_regular=0)
         return _Page(slice(first, first + rows), Graph(stored), named)
 
 
@@ -150,6 +153,16 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, tuple | list) else (value,)
 
 
+def _may_overlap(output: NumPyArray, other: Any) -> bool:
+    view = other if isinstance(other, np.ndarray) else host_view(other)
+    ours, theirs = mapping_of(output), mapping_of(view)
+    if ours is None or theirs is None or ours is theirs:
+        return np.may_share_memory(output, view)
+    with contextlib.suppress(OSError, TypeError):  # It has no name, or no longer.
+        return os.path.samefile(ours.filename, theirs.filename)
+    return False
+
+
 def _outputs(out: Any, empty: Any, rows: int, named: Named) -> tuple[NumPyArray, ...]:
     """`empty` is the result for no rows."""
     likes = [host_view(part) for part in _as_tuple(empty)]
@@ -158,7 +171,9 @@ def _outputs(out: Any, empty: Any, rows: int, named: Named) -> tuple[NumPyArray,
     outputs = _as_tuple(out)
     if len(outputs) != len(likes):
         raise ArgumentError(f"'out' has {len(outputs)} arrays, for {len(likes)} results")
-    read = [array for group in ("src", "dst", "edge") for array in named[group].values()]
+    others = [
+        leaf.value for leaf in Arguments((), named).leaves if leaf.is_array and leaf.place == HOST
+    ]
     for output, like in zip(outputs, likes, strict=True):
         operand, shape = Arguments((), {"out": output}).named["out"], (rows, *like.shape[1:])
         if not isinstance(output, np.ndarray) or (output.dtype, output.shape) != (
@@ -167,12 +182,11 @@ def _outputs(out: Any, empty: Any, rows: int, named: Named) -> tuple[NumPyArray,
         ):
             raise operand.refuse(f"a NumPy array of {like.dtype} with shape {shape}")
         operand.require_writable()
-        file = getattr(output, "filename", None)
-        if any(
-            np.may_share_memory(output, a) or (file and file == getattr(a, "filename", None))
-            for a in read
-        ):
-            raise ArgumentError("'out' is also an input, which later pages would read changed")
+        if any(_may_overlap(output, other) for other in others):
+            raise ArgumentError(
+                "'out' is also an input or another result, which pages would change"
+            )
+        others.append(output)
     return outputs
 
 
@@ -186,7 +200,7 @@ def stream(saved: Saved, run: Run, named: Named, memory: int, out: Any) -> Any:
     arguments = Arguments((), named)
     refuse_tracked(arguments, "pages; detach it")
     as_tensors = out is None and any(is_tensor(leaf.value) for leaf in arguments.leaves)
-    on_host = lambda array: array if isinstance(array, np.memmap) else host_view(array)  # noqa: E731
+    on_host = lambda array: array if isinstance(array, np.ndarray) else host_view(array)  # noqa: E731
     named = select(named, **dict.fromkeys(("src", "dst", "edge"), on_host))
 
     nothing = Graph(Stored(np.zeros(1, np.uint32), np.zeros(0, np.uint32), 0))

@@ -14,7 +14,7 @@ from argot._operands import Arguments
 from argot._scalars import NumPyArray
 from argot.graph._folder import Saved
 from argot.graph._graph import Graph
-from argot.graph._halo import Halo, Transfer, abort, or_abort
+from argot.graph._halo import Halo, Transfer, abort_on_uncaught, or_abort
 from argot.graph._paging import Named, Run, check_lengths, select
 from argot.graph._structure import Stored
 
@@ -40,13 +40,12 @@ def _join(parts: Any) -> Any:
 class Partition:
     """A rank's part of a graph, which `aggregate` takes in place of the graph.
 
-    `sources`, `destinations` and `edges` select its rows of the whole graph's arrays.
+    `source_rows`, `destination_rows` and `edge_rows` select its part of the whole graph's arrays.
     """
 
     def __init__(self, saved: Saved, comm: Any) -> None:
         with or_abort(comm):
-            if comm.size > 1:
-                sys.excepthook = lambda _, error, __: abort(comm, error)
+            abort_on_uncaught(comm)
             self._read(saved, comm.Dup())
         self._events: list[tuple[float, str]] = []
 
@@ -64,12 +63,12 @@ class Partition:
             if saved.sources == saved.destinations
             else np.arange(comm.size + 1) * saved.sources // comm.size
         )
-        self.destinations = slice(*rows[comm.rank : comm.rank + 2].tolist())
-        self.sources = own = slice(*bounds[comm.rank : comm.rank + 2].tolist())
-        offsets = saved.offsets(self.destinations.start, self.destinations.stop)
+        self.destination_rows = slice(*rows[comm.rank : comm.rank + 2].tolist())
+        self.source_rows = own = slice(*bounds[comm.rank : comm.rank + 2].tolist())
+        offsets = saved.offsets(self.destination_rows.start, self.destination_rows.stop)
         start, end = int(offsets[0]), int(offsets[-1])
         places = saved.places(start, end)
-        self.edges: slice | NumPyArray = (
+        self.edge_rows: slice | NumPyArray = (
             slice(start, end) if places is None else places.astype(np.int64)
         )
         others, offsets = saved.others(start, end), offsets - offsets[0]

@@ -164,12 +164,13 @@ class _Product(Reduction):
         return [self._shaped(text, parts)]
 
 
-class _Softmax(Reduction):
+class SoftmaxMean(Reduction):
     reads_result = True
 
-    def __init__(self, message: Use, score: Use) -> None:
+    def __init__(self, message: Use, score: Use, threshold: float) -> None:
         super().__init__(message, message.result())
-        if score.result().spelling != self.result.scalar.spelling:
+        self.threshold = threshold
+        if score.result().spelling not in (self.result.scalar.spelling, self._scalar.spelling):
             raise ArgumentError(
                 f"the score '{score.signature.name}' returns {score.result().spelling}, and needs"
                 f" to return {self.result.scalar.spelling}"
@@ -216,7 +217,7 @@ class _Softmax(Reduction):
         gain = " + ".join(f"{gradient}[{i}] * {own}[{i}]" for i in self._each)
         return [
             self._shaped(text, [f"{weight} * {gradient}[{i}]" for i in self._each]),
-            f"{self.result.scalar.spelling}({weight} * ({gain} - {row}[2]))",
+            f"{self.uses[1].result().spelling}({weight} * ({gain} - {row}[2]))",
         ]
 
 
@@ -313,7 +314,7 @@ def make_reduction(message: Use, reduce: Reduce, inputs: Inputs) -> Reduction:
             f"'{message.signature.name}' returns {result.spelling}, and a mean needs floating point"
         )
     if isinstance(reduce, Softmax):
-        return _Softmax(message, inputs.use(reduce.score, OF_MESSAGE))
+        return SoftmaxMean(message, inputs.use(reduce.score, OF_MESSAGE), reduce.threshold)
     if reduce in ("min", "max"):
         return _Extreme(message, reduce.title())
     return {"sum": _Sum, "mean": _Mean, "product": _Product}[reduce](message, result)

@@ -1,6 +1,8 @@
 """What a caller asks for, apart from the arrays: the functions, and how to reduce."""
 
 import dataclasses
+import math
+import numbers
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -24,17 +26,46 @@ class Reducer:
     lift: Function
     combine: Function
     finalize: Function
-    remove: Function | None = None
+    remove: Function | None = dataclasses.field(default=None, kw_only=True)
 
 
 @dataclasses.dataclass(frozen=True)
 class Softmax:
     score: Function
+    threshold: float
 
 
-def softmax(score: Function) -> Softmax:
-    """The reducer that takes the messages' mean, weighted by the softmax of `score` over a row."""
-    return Softmax(score)
+def parse_margin(name: str, value: Any) -> float:
+    if not isinstance(value, numbers.Real) or not float(value) >= 0:
+        raise ArgumentError(f"'{name}' needs a number that is not negative, and got {value!r}")
+    return float(value)
+
+
+def softmax(score: Function, *, threshold: float = math.inf) -> Softmax:
+    """The reducer that takes the messages' mean, weighted by the softmax of `score` over a row.
+
+    threshold: Lets it skip a tile of edges whose scores are all this far below the highest so far.
+    """
+    return Softmax(score, parse_margin("threshold", threshold))
+
+
+@dataclasses.dataclass(frozen=True)
+class Dot:
+    dst: str
+    src: str
+
+
+def dot(*, dst: str, src: str) -> Dot:
+    """Stands for an edge array of the dot products of two arrays' last axes, and takes no memory.
+
+    The arguments are those arrays' names in `dst` and `src`. Under a softmax over a dense graph,
+    the products are worked out in tiles.
+    """
+    for group, name in (("dst", dst), ("src", src)):
+        if not isinstance(name, str):
+            kind = type(name).__name__
+            raise ArgumentError(f"'dot' needs the name of an array in '{group}', and got a {kind}")
+    return Dot(dst, src)
 
 
 Reduce: TypeAlias = Literal["sum", "mean", "min", "max", "product"] | Reducer | Softmax
@@ -97,7 +128,9 @@ class Request(NamedTuple):
     def _functions(self) -> Iterator[tuple[str, Any]]:
         for message, reduce in self.siblings():
             yield "message", message
-            if not isinstance(reduce, str):
+            if isinstance(reduce, Softmax):
+                yield "score", reduce.score
+            elif isinstance(reduce, Reducer):
                 parts = vars(reduce).items()
                 yield from ((role, f) for role, f in parts if f is not None or role != "remove")
         if self.node is not None:

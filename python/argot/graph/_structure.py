@@ -82,6 +82,7 @@ class Stored(Structure):
         sources: int,
         order: NumPyArray | None = None,
         visits: NumPyArray | None = None,
+        most_regular: int = _MAX_REGULAR,
     ) -> None:
         """`order` gives each position's index in the edges' arrays, and `visits` each row's node.
 
@@ -92,15 +93,15 @@ class Stored(Structure):
         fields: dict[str, Any] = {"offsets": offsets, "sources": others}
         spelling = "Csr"
         if order is not None:
-            spelling, fields = "SortedEdges", {"rows": fields, "indices": order}
+            spelling, fields = "detail.SortedEdges", {"rows": fields, "indices": order}
         elif (
             len(others) != 0
-            and offsets[1] <= _MAX_REGULAR
+            and offsets[1] <= most_regular
             and np.all(np.diff(offsets) == offsets[1])
         ):
-            spelling, fields = f"Regular<{offsets[1]}>", {"sources": others}
+            spelling, fields = f"detail.Regular<{offsets[1]}>", {"sources": others}
         if visits is not None:
-            spelling = f"Reordered<argot.graph.{spelling} >"
+            spelling = f"detail.Reordered<argot.graph.{spelling} >"
             fields = {"stored": fields, "destinations": visits}
         self.forward = Relation(spelling, fields, offsets, is_sorted_apart=order is not None)
         self._reverse: Relation | None = None

@@ -149,9 +149,13 @@ class Text:
             return "own" if of.side == self.own_side else "other"
         return of.side
 
-    def _read(self, of: Input) -> str:
+    def read(self, of: Input) -> str:
         rows = {"own": "argot_row", "other": "argot_edge.source", "edge": "argot_edge.index"}
-        return of.read_at(self.index(rows.get(self._role(of), "0"), of.has_features))
+        row = rows.get(self._role(of), "0")
+        if of.has_features and of.features != self.features:
+            sharing = max(self.features // of.features, 1)
+            return of.read_at(f"{row} * {of.features}u + argot_feature / {sharing}u")
+        return of.read_at(self.index(row, of.has_features))
 
     def source(self, of: Relation, schedule: Schedule, cuts_rows: bool) -> str:
         relation = of.spelling
@@ -210,7 +214,7 @@ class Text:
             f"struct argot_Own {{ uint argot_none; {fields} }}",
             *_function(
                 "argot_Own argot_open(uint argot_row, uint argot_feature)",
-                f"return {{ {', '.join(['0', *map(self._read, own)])} }};",
+                f"return {{ {', '.join(['0', *map(self.read, own)])} }};",
             ),
             *_function(
                 f"argot_Reducer.Value argot_compute({_OWN}, {_EDGE}, {_FEATURE})",
@@ -221,7 +225,7 @@ class Text:
             ),
             *_function(
                 f"void argot_store(uint argot_row, {_FEATURE}, {_STATE})",
-                *(f"let {i.variable} = {self._read(i)};" for i in own + constant),
+                *(f"let {i.variable} = {self.read(i)};" for i in own + constant),
                 *self.per_row,
             ),
             *(self._phases() if is_phased else ()),
@@ -243,7 +247,7 @@ class Text:
         return [
             f"let {i.variable} = argot_own.{i.variable};"
             if self._role(i) == "own"
-            else f"let {i.variable} = {self._read(i)};"
+            else f"let {i.variable} = {self.read(i)};"
             for i in self.inputs
         ]
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argot._array import Array
+from argot._device import Device
 from argot._errors import ArgumentError
 from argot._function import Function
 from argot._native import Lanes, Schedule
@@ -28,6 +29,12 @@ class Launch(NamedTuple):
 
 # A graph that is built anew at each step finds its kernels here, with their launches planned.
 kernel_of = functools.lru_cache(maxsize=256)(Function)
+
+
+def precompile(kernel: Function, device: Device) -> None:
+    entry = Entry(kernel._source, kernel._name)
+    entry.load(device)
+    kernel._latest = entry, device
 
 
 def _cut(offsets: NumPyArray, longest: int, piece: int) -> tuple[NumPyArray, NumPyArray]:
@@ -78,6 +85,7 @@ class Traversal:
         if len(runs) != 0:
             fixed["argot_longest"] = schedule.longest
         self._add("argot_aggregate", relation.rows, schedule.rows_per_group, fixed)
+        self.kernel, self.explanation = self.launches[0].kernel, schedule.explanation
 
         self._allocators: dict[str, Callable[[], Any]] = {}
         if len(runs) != 0:
@@ -112,9 +120,7 @@ class Traversal:
 
     def compile(self) -> None:
         for launch in self.launches:
-            entry = Entry(self.source, launch.kernel._name)
-            entry.load(self.device)
-            launch.kernel._latest = entry, self.device
+            precompile(launch.kernel, self.device)
 
     def allocate(self) -> dict[str, Any]:
         return {name: new() for name, new in self._allocators.items()}
