@@ -57,10 +57,11 @@ std::vector<backend::Option> DescribeOptions() {
       {"spirv-opt", "true: run SPIRV-Tools' optimizer on the output"},
       {"keep-entry-name", "true: don't rename a lone entry point to 'main'"},
       {kOwnDeviceSetting,
-       "true: no image formats or specialization constants, as Argot launches it"},
-      {kPushLimitSetting, "if push constants take more, they become uniform buffers"},
-      {kGroupLimitSetting, "refuse a kernel with more groupshared memory"},
-      {kStagingSetting, "true: a device copies through a staging buffer, as a discrete GPU does"},
+       "private: no image formats or specialization constants, as Argot launches it"},
+      {kPushLimitSetting, "private: if push constants take more, they become uniform buffers"},
+      {kGroupLimitSetting, "private: refuse a kernel with more groupshared memory"},
+      {kStagingSetting,
+       "private: a device copies through a staging buffer, as a discrete GPU does"},
   };
 }
 

@@ -18,8 +18,8 @@ Choice: TypeAlias = tuple[str, str, str, tuple[tuple[str, str], ...]]
 @dataclasses.dataclass
 class Options:
     target: str | None
-    macros: list[tuple[str, str]]
-    include_folders: list[bytes]
+    defines: list[tuple[str, str]]
+    include_paths: list[bytes]
     conformances: list[str]
     compile_flags: int
     fp_mode: int
@@ -107,8 +107,8 @@ class Source:
             entry_points,
             generic_arguments,
             options.conformances,
-            options.macros,
-            options.include_folders,
+            options.defines,
+            options.include_paths,
             flags,
             options.compile_flags,
             options.fp_mode,

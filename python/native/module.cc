@@ -59,20 +59,20 @@ void Print(void* /*data*/, ArgotString text) {
 
 Program Compile(const nb::bytes& name, const nb::bytes& text, const std::vector<Choice>& targets,
                 Strings entry_points, Strings generic_arguments, Strings conformances,
-                Settings macros, const std::vector<nb::bytes>& include_folders,
-                uint32_t build_flags, uint32_t compile_flags, uint32_t fp_mode) {
+                Settings defines, const std::vector<nb::bytes>& include_paths, uint32_t build_flags,
+                uint32_t compile_flags, uint32_t fp_mode) {
   CompileOptions options{.source = {Copy(name), Copy(text)},
                          .entry_points = std::move(entry_points),
                          .generic_arguments = std::move(generic_arguments),
                          .conformances = std::move(conformances),
-                         .macros = std::move(macros),
+                         .defines = std::move(defines),
                          .build_flags = build_flags,
                          .compile_flags = compile_flags,
                          .fp_mode = fp_mode};
   for (const auto& [target, architecture, format, settings] : targets) {
     options.targets.push_back({target, architecture, format, settings});
   }
-  for (const nb::bytes& folder : include_folders) options.include_folders.push_back(Copy(folder));
+  for (const nb::bytes& folder : include_paths) options.include_paths.push_back(Copy(folder));
   const nb::gil_scoped_release unlocked;
   return Program::Compile(options).value();
 }

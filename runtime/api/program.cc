@@ -37,9 +37,8 @@ std::string ContentsOf(const ArgotSource& source, std::string_view name) {
 
 frontend::Options FrontendOptionsOf(const ArgotCompileOptions& given) {
   frontend::Options options{
-      .include_dirs =
-          StringsOf(given.include_folders, given.include_folder_count, "include_folders"),
-      .defines = SettingsOf(given.macros, given.macro_count, "macros"),
+      .include_dirs = StringsOf(given.include_paths, given.include_path_count, "include_paths"),
+      .defines = SettingsOf(given.defines, given.define_count, "defines"),
       .entry_points = StringsOf(given.entry_points, given.entry_point_count, "entry_points"),
       .specializations =
           StringsOf(given.generic_arguments, given.generic_argument_count, "generic_arguments"),
@@ -73,6 +72,9 @@ compiler::Options OptionsOf(const ArgotCompileOptions& given) {
   CheckFlags(given.compile_flags, ARGOT_COMPILE_UNCHECKED | ARGOT_COMPILE_DEBUG_LINES,
              "compile_flags");
   CheckConstant(given.optimization, ARGOT_OPTIMIZE_3, "optimization");
+  if (given.optimization != ARGOT_OPTIMIZE_DEFAULT && given.optimization < ARGOT_OPTIMIZE_0)
+    Refuse(absl::StrCat("'optimization' is ", given.optimization,
+                        ", not an ARGOT_OPTIMIZE_ constant"));
   CheckConstant(given.fp_mode, ARGOT_FP_FAST, "fp_mode");
   const uint32_t order = given.build_flags & kOrders;
   if (order == kOrders) Refuse("matrices can't be both row-major and column-major");

@@ -53,15 +53,15 @@ TEST_F(ProgramTest, CompilesAFileWithItsIncludesAndMacros) {
   Write("two.h", "#define TWO 2");
   CompileOptions options = Storing("#include <two.h>", "TWO * FIVE");
   options.source = {Write("k.slang", *options.source.contents)};
-  options.macros = {{"FIVE", "5"}};
-  options.include_folders = {folder_};
+  options.defines = {{"FIVE", "5"}};
+  options.include_paths = {folder_};
   EXPECT_EQ(Evaluate(options), 10);
 }
 
 TEST_F(ProgramTest, ModulesGivenAsTextImportEachOtherAndHideThoseOnDisk) {
   Write("lib.slang", "float f() { return -1; }");
   CompileOptions options = Storing("import lib;\n#include \"three.h\"", "f() * THREE");
-  options.include_folders = {folder_};
+  options.include_paths = {folder_};
   options.files = {{"lib.slang", "import deep.base; float f() { return g() + 1; }"},
                    {"deep/base.slang", "import peer; float g() { return h(); }"},
                    {"deep/peer.slang", "float h() { return 6; }"},
@@ -220,6 +220,7 @@ TEST_F(ProgramTest, WrongOptionsAreNamed) {
   EXPECT_THAT(with([](Options& o) { o.source.contents = ""; }), IsRefused("has no entry point"));
   EXPECT_THAT(with([](Options& o) { o.source = {std::string("a\0b", 3)}; }),
               IsRefused("zero byte"));
+  EXPECT_THAT(with([](Options& o) { o.optimization = 3; }), IsRefused("not an ARGOT_OPTIMIZE_"));
   EXPECT_THAT(with([](Options& o) { o.wave_size = 12; }), IsRefused("'wave_size' is 12"));
   EXPECT_THAT(with([](Options& o) { o.targets = {{"cpu", "", "", {{"lane", "8"}}}}; }),
               IsRefused("lanes"));

@@ -3,7 +3,7 @@ load("//tools/build:python_test.bzl", "python_test")
 package(default_testonly = True)
 
 # Copies of the headers as version 1 had them.
-FROZEN_HEADERS = glob(["v1/argot/*.h"])
+FROZEN_HEADERS = glob(["v1/**/*.h"])
 
 cc_binary(
     name = "argot-old.so",
@@ -27,7 +27,10 @@ python_test(
     size = "small",
     data = FROZEN_HEADERS + [
         "//backends/api:public_headers",
+        "//backends/cpu/launch:abi.h",
+        "//backends/cpu/launch:include/argot/cpu.h",
         "//ir/portable:include/argot/ir.h",
+        "//runtime/api:public_headers",
         "@llvm//:clang",
     ],
     env = {"CLANG": "$(rootpath @llvm//:clang)"},

@@ -10,15 +10,15 @@ import unittest
 from pathlib import Path
 
 FROZEN = ["tests/stability/v1"]
-CURRENT = ["backends/api/include", "ir/portable/include"]
+CURRENT = ["backends/api/include", "ir/portable/include", "runtime/api/include"]
+CURRENT += ["backends/cpu/launch", "backends/cpu/launch/include"]
+INCLUDES = '#include <argot/argot.h>\n#include "abi.h"\n'
 
 
 def clang(folders, source, *flags):
     command = [os.environ["CLANG"], "-xc", "-std=c99", "-ffreestanding", *flags, "-"]
-    command += [f"-I{folder}" for folder in folders]
-    return subprocess.check_output(
-        command, input="#include <argot/backend.h>\n" + source, text=True
-    )
+    command += [flag + str(folder) for folder in folders for flag in ("-iquote", "-idirafter")]
+    return subprocess.check_output(command, input=INCLUDES + source, text=True)
 
 
 def describe(folders):
@@ -74,6 +74,9 @@ class LayoutTest(unittest.TestCase):
             "offset of ArgotBackend.driver": 136,
             "offset of ArgotIrInstruction.operands": 32,
             "size of ArgotBufferRange": 24,
+            "offset of ArgotCompileOptions.defines": 120,
+            "size of ArgotCpuKernel": 80,
+            "ARGOT_CPU_ABI_VERSION": 1,
             "ARGOT_IR_OP_IF": 10,
             "ARGOT_IR_OP_ADD": 40,
             "ARGOT_IR_OP_TEXTURE_GATHER_COMPARE": 277,
@@ -82,7 +85,7 @@ class LayoutTest(unittest.TestCase):
 
     def test_a_change_is_noticed(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        shutil.copytree(Path(FROZEN[0], "argot"), folder / "argot", copy_function=shutil.copyfile)
+        shutil.copytree(FROZEN[0], folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
         def edit(name, old, new):
             path = folder / "argot" / name

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "runtime/record.h"
@@ -263,8 +264,9 @@ absl::StatusOr<Value> ReadValue(const ir::TypeTable& types, const Slot& slot,
 absl::StatusOr<ArgotSampler> ParseSampler(std::string_view text) {
   std::vector<uint32_t> filter, level_filter, address, comparison;
   for (const std::string_view word : absl::StrSplit(text, ',')) {
-    const auto take = [word](std::span<const std::string_view> words, std::vector<uint32_t>& to) {
-      const auto found = std::ranges::find(words, word);
+    const std::string dashed = absl::StrReplaceAll(word, {{"_", "-"}});  // As Python spells it.
+    const auto take = [&](std::span<const std::string_view> words, std::vector<uint32_t>& to) {
+      const auto found = std::ranges::find(words, dashed);
       if (found != words.end()) to.push_back(found - words.begin());
       return found != words.end();
     };

@@ -11,7 +11,7 @@
 
 #include "argot/cpu.h"
 
-enum { ARGOT_CPU_ABI_VERSION = 3, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
+enum { ARGOT_CPU_ABI_VERSION = 1, ARGOT_CPU_SCRATCH_ALIGNMENT = 64 };
 
 /* The most groups along each axis. Their product fits the 64 bits that number the groups. */
 enum { ARGOT_CPU_MAX_GROUPS_X = 0x7fffffff, ARGOT_CPU_MAX_GROUPS_YZ = 1 << 16 };

@@ -43,9 +43,9 @@ int Guard(Body body) {
   } catch (const NoVersionError& error) {
     return Fail(ARGOT_CPU_UNSUPPORTED, error.what());
   } catch (const std::bad_alloc&) {
-    return Fail(ARGOT_CPU_NO_RESOURCES, "out of memory");
+    return Fail(ARGOT_CPU_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {
-    return Fail(ARGOT_CPU_NO_RESOURCES, error.what());
+    return Fail(ARGOT_CPU_OUT_OF_MEMORY, error.what());
   }
 }
 

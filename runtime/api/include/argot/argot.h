@@ -59,7 +59,8 @@ ArgotError* argot_load_plugin(ArgotString path);
 
 /* ---- Programs ---- */
 
-/* A file. If the `data` of its contents is null, they are read from the path `name`. */
+/* A file. If the `data` of its contents is null, they are read from the path `name`. This struct
+ * never grows. */
 typedef struct ArgotSource {
   ArgotString name;
   ArgotString contents;
@@ -91,12 +92,13 @@ enum {
   ARGOT_BUILD_MASK_SURPLUS = 32
 };
 
+/* Zero is the default, so a bare level is refused and not taken for another. */
 enum {
   ARGOT_OPTIMIZE_DEFAULT = 0, /* As -O2. */
-  ARGOT_OPTIMIZE_0 = 1,
-  ARGOT_OPTIMIZE_1 = 2,
-  ARGOT_OPTIMIZE_2 = 3,
-  ARGOT_OPTIMIZE_3 = 4
+  ARGOT_OPTIMIZE_0 = 0x100,
+  ARGOT_OPTIMIZE_1 = 0x101,
+  ARGOT_OPTIMIZE_2 = 0x102,
+  ARGOT_OPTIMIZE_3 = 0x103
 };
 
 typedef struct ArgotCompileOptions {
@@ -117,10 +119,10 @@ typedef struct ArgotCompileOptions {
   uint64_t generic_argument_count;
   const ArgotString* conformances; /* "TYPE:INTERFACE" or "TYPE:INTERFACE=ID". */
   uint64_t conformance_count;
-  const ArgotSetting* macros;
-  uint64_t macro_count;
-  const ArgotString* include_folders;
-  uint64_t include_folder_count;
+  const ArgotSetting* defines;
+  uint64_t define_count;
+  const ArgotString* include_paths;
+  uint64_t include_path_count;
   /* Found by `import` and `#include` before any on disk: "a.slang" is the module `a`. */
   const ArgotSource* files;
   uint64_t file_count;

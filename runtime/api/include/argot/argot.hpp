@@ -133,8 +133,8 @@ struct CompileOptions {
   std::vector<std::string> entry_points = {};
   std::vector<std::string> generic_arguments = {};
   std::vector<std::string> conformances = {};
-  Settings macros = {};
-  std::vector<std::string> include_folders = {};
+  Settings defines = {};
+  std::vector<std::string> include_paths = {};
   std::vector<Source> files = {};
   std::vector<Source> linked_files = {};
   uint32_t build_flags = 0;
@@ -178,8 +178,8 @@ class Program : public Handle<ArgotProgram, argot_program_release> {
     const auto entry_points = ListToC(options.entry_points);
     const auto generic_arguments = ListToC(options.generic_arguments);
     const auto conformances = ListToC(options.conformances);
-    const auto macros = ListToC(options.macros);
-    const auto include_folders = ListToC(options.include_folders);
+    const auto defines = ListToC(options.defines);
+    const auto include_paths = ListToC(options.include_paths);
     const auto files = ListToC(options.files);
     const auto linked_files = ListToC(options.linked_files);
     const ArgotCompileOptions all{.struct_size = sizeof(all),
@@ -197,10 +197,10 @@ class Program : public Handle<ArgotProgram, argot_program_release> {
                                   .generic_argument_count = generic_arguments.size(),
                                   .conformances = conformances.data(),
                                   .conformance_count = conformances.size(),
-                                  .macros = macros.data(),
-                                  .macro_count = macros.size(),
-                                  .include_folders = include_folders.data(),
-                                  .include_folder_count = include_folders.size(),
+                                  .defines = defines.data(),
+                                  .define_count = defines.size(),
+                                  .include_paths = include_paths.data(),
+                                  .include_path_count = include_paths.size(),
                                   .files = files.data(),
                                   .file_count = files.size(),
                                   .linked_files = linked_files.data(),
@@ -321,11 +321,14 @@ class Values {
   Values(std::span<const ArgotValue> values) : values_(values) {}
   // NOLINTEND(google-explicit-constructor)
 
+ private:
+  friend class Function;
+  friend class Sequence;
+
   ArgotDispatch For(Groups groups) const {
     return {sizeof(ArgotDispatch), {groups.x, groups.y, groups.z}, values_.data(), values_.size()};
   }
 
- private:
   std::span<const ArgotValue> values_;
 };
 

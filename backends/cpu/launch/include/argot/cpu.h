@@ -14,17 +14,18 @@ extern "C" {
 /* An entry point, with a version of its code for each architecture. The object defines it. */
 typedef struct ArgotCpuKernel ArgotCpuKernel;
 
-/* A buffer, or a whole block of uniforms. */
+/* A buffer, or a whole block of uniforms. This struct never grows. */
 typedef struct ArgotCpuArgument {
   const void* data;
   uint64_t size; /* In bytes. */
 } ArgotCpuArgument;
 
+/* They are numbered as the ARGOT_STATUS_ constants are. */
 enum {
   ARGOT_CPU_OK = 0,
-  ARGOT_CPU_INVALID = 1,     /* There are too many groups. */
-  ARGOT_CPU_UNSUPPORTED = 2, /* The object has no version that may run here. */
-  ARGOT_CPU_NO_RESOURCES = 3 /* Memory or threads ran out. Some groups may have run. */
+  ARGOT_CPU_INVALID = 1,      /* There are too many groups. */
+  ARGOT_CPU_UNSUPPORTED = 2,  /* The object has no version that may run here. */
+  ARGOT_CPU_OUT_OF_MEMORY = 4 /* Memory or threads ran out. Some groups may have run. */
 };
 
 /* Runs the groups, and returns one of the above when they are done. The generated header makes the
