@@ -9,7 +9,7 @@ def _common(main, torch, targets, data, env):
             "//backends/" + target + (":ptx" if target.endswith("simulator") else "")
             for target in targets
         ],
-        "env": plugin_env(targets) | {"PYTHONPATH": "python"} | env,
+        "env": plugin_env(targets) | {"LOADS_ARGOT_INTO_PYTHON": "1", "PYTHONPATH": "python"} | env,
         "srcs": ["@torch//:python" if torch else "@nanobind//:python"],
     }
 

@@ -85,6 +85,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
 absl::Status WriteFile(const std::string& path, std::string_view bytes) {
   struct stat old = {};
   const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) return Failure(errno, "write", path);
   if (exists && !S_ISREG(old.st_mode)) {
     const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     const int error = file < 0 ? errno : Close(file, WriteAll(file, bytes));
@@ -92,10 +93,12 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes) {
   }
 
   // Renaming onto a symbolic link would replace the link, not its file.
-  std::error_code unresolved;
-  const std::filesystem::path target =
-      exists ? std::filesystem::canonical(path, unresolved) : std::filesystem::path(path);
-  if (unresolved) return Failure(unresolved.value(), "write", path);
+  std::filesystem::path target = path;
+  for (std::error_code is_no_link; true;) {
+    const std::filesystem::path next = std::filesystem::read_symlink(target, is_no_link);
+    if (is_no_link) break;
+    target = target.parent_path() / next;
+  }
   static std::atomic<unsigned> serial;
   const std::string temporary =
       target.parent_path() / absl::StrCat(".argot-", getpid(), "-", serial++, ".tmp");

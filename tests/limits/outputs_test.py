@@ -62,6 +62,34 @@ class OutputsTest(ToolTest):
                 self.assertEqual(self.files(), ["k.slang", "old.bin"])
                 self.assertEqual(self.read("old.bin"), b"old")
 
+    def test_an_output_goes_through_links_even_to_no_file(self):
+        self.write("k.slang", SAXPY)
+        for link, to in (("first", "second"), ("second", "k.spv"), ("loop", "loop")):
+            os.symlink(to, self.folder / link)
+        self.tool("argotc k.slang -target spirv -o first")
+        self.assertEqual(self.read("k.spv")[:4], bytes.fromhex("03022307"))
+        self.tool("argotc k.slang -target spirv -o loop", 1, "cannot write 'loop'")
+        self.assertTrue(all((self.folder / name).is_symlink() for name in ("first", "loop")))
+
+    def test_a_missing_folder_is_found_before_the_launch(self):
+        self.write(
+            "k.slang",
+            "RWBuffer<int> y; [numthreads(1,1,1)] void main() { y[0] = 1; assert(false); }",
+        )
+        self.tool(
+            "argot-run k.slang -bind y=[2] -save y=none/y.bin", 1, "cannot write 'none/y.bin'"
+        )
+
+    def test_a_table_too_long_for_spirv_is_refused_at_a_line(self):
+        numbers = ", ".join(map(str, range(70_000)))
+        self.write(
+            "k.slang",
+            f"static const int table[] = {{{numbers}}};\nRWBuffer<int> y;\n"
+            "[numthreads(1,1,1)] void main() { y[0] = table[y[1]]; }",
+        )
+        result = self.tool("argotc k.slang -target spirv -o k.spv", 1)
+        self.assertRegex(result.stderr, r"k.slang:\d:.*SPIR-V allows 65535")
+
     def test_no_output_replaces_a_source_or_another_output_by_any_path(self):
         sources = {"k.slang": '#include "k.h"\n', "k.h": SAXPY}
         for name, text in sources.items():

@@ -10,4 +10,5 @@ python_test(
     ],
     env = {"NM": "$(rootpath @llvm//:llvm-nm)"},
     main = "package_test.py",
+    tags = ["needs_plain_build"],
 )

@@ -54,4 +54,5 @@ sh_test(
         "//python:wheel",
         "@torch//:python",
     ],
+    tags = ["needs_plain_build"],
 )

@@ -16,4 +16,5 @@ python_test(
         "PYTHONPATH": "tests/tools",
     },
     main = "installed_test.py",
+    tags = ["needs_plain_build"],
 )

@@ -116,6 +116,7 @@ python_test(
         ECHO,
     ]),
     main = "ahead_of_time_test.py",
+    tags = ["needs_plain_build"],
 )
 
 python_test(

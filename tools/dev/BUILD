@@ -1,6 +1,9 @@
 sh_binary(
     name = "sanitized",
     srcs = ["sanitized.sh"],
-    data = ["leaks.supp"],
+    data = [
+        "leaks.supp",
+        "@llvm//:clang",
+    ],
     visibility = ["//visibility:public"],
 )

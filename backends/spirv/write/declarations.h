@@ -29,6 +29,7 @@ class Declarations {
   SpvId NewId() { return next_id_++; }
 
   // Where errors are reported.
+  SourceLoc loc() const { return loc_; }
   void set_loc(SourceLoc loc) { loc_ = loc; }
   void Error(std::string_view message) { host_.AddError(loc_.raw, message); }
   // Declares what `feature` needs, or reports, once, that `what` can't be done without it.

@@ -27,7 +27,12 @@ class ModuleWriter {
     std::vector<FunctionUses> reached;
     reached.reserve(module_.entry_points.size());
     for (const ir::EntryPoint& entry : module_.entry_points) {
-      reached.push_back(WriteReachable(entry.function));
+      try {
+        reached.push_back(WriteReachable(entry.function));
+      } catch (const backend::Error& error) {
+        if (error.location() != 0) throw;
+        throw backend::Error(error.status(), error.what(), declarations_.loc().raw);
+      }
     }
     globals_.MarkAliases();
     for (size_t i = 0; i < reached.size(); ++i) {
