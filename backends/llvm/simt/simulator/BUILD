@@ -5,7 +5,11 @@ package(default_testonly = True)
 
 cc_library(
     name = "scheduler",
-    srcs = ["scheduler.cc"],
+    srcs = [
+        "fiber.cc",
+        "fiber.h",
+        "scheduler.cc",
+    ],
     hdrs = ["scheduler.h"],
 )
 

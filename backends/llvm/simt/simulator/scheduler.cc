@@ -1,7 +1,6 @@
 #include "backends/llvm/simt/simulator/scheduler.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,18 +8,21 @@
 #include <span>
 #include <vector>
 
+#include "backends/llvm/simt/simulator/fiber.h"
+
 namespace argot::simt::simulator {
 namespace {
 
 // Room for the most that either machine gives an invocation.
 constexpr size_t kStackBytes = 1 << 20;
+constexpr size_t kStaggerBytes = 320;
 // What a shuffle from a lane that is not taking part gives.
 constexpr uint64_t kGarbage = 0xdeadbeef;
 
 struct Lane {
   enum State : uint8_t { kReady, kWaiting, kEnded };
 
-  ucontext_t context;
+  Fiber fiber = nullptr;
   State state = kReady;
   std::array<uint32_t, 3> local_id = {};
   uint32_t number = 0;  // In its wave.
@@ -109,7 +111,7 @@ class Scheduler {
     lane.mask = mask;
     lane.a = a;
     lane.b = b;
-    swapcontext(&lane.context, &context_);
+    SwitchFiber(&lane.fiber, fiber_);
     return lane.answer;
   }
 
@@ -123,17 +125,13 @@ class Scheduler {
       lane.state = Lane::kReady;
       lane.local_id = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
       lane.number = i % d_.wave_size;
-      getcontext(&lane.context);
-      lane.context.uc_stack.ss_sp = static_cast<char*>(stacks_) + i * kStackBytes;
-      lane.context.uc_stack.ss_size = kStackBytes;
-      lane.context.uc_link = &context_;
-      makecontext(
-          &lane.context,
-          [] {
-            running->d_.kernel(running->d_.arguments);
-            running->current_->state = Lane::kEnded;
-          },
-          0);
+      // Tops that are a power of two apart would all fall in one set of the cache.
+      char* top = static_cast<char*>(stacks_) + (i + 1) * kStackBytes - i % 128 * kStaggerBytes;
+      lane.fiber = MakeFiber(top, [] {
+        running->d_.kernel(running->d_.arguments);
+        running->current_->state = Lane::kEnded;
+        SwitchFiber(&running->current_->fiber, running->fiber_);
+      });
     }
   }
 
@@ -142,7 +140,7 @@ class Scheduler {
     bool is_any_live = false;
     for (Lane& lane : lanes_) {
       current_ = &lane;
-      if (lane.state == Lane::kReady) swapcontext(&context_, &lane.context);
+      if (lane.state == Lane::kReady) SwitchFiber(&fiber_, lane.fiber);
       is_any_live = is_any_live || lane.state != Lane::kEnded;
     }
     return is_any_live;
@@ -228,7 +226,7 @@ class Scheduler {
   const Dispatch& d_;
   std::vector<Lane> lanes_;
   void* stacks_;
-  ucontext_t context_ = {};
+  Fiber fiber_ = nullptr;
   Lane* current_ = nullptr;
   std::array<uint32_t, 3> group_id_ = {};
   std::string fault_;
