@@ -68,3 +68,24 @@ void main(uint id : SV_DispatchThreadID)
         }
     }
 }
+
+//! case uniform_read_after_a_loop_that_the_first_lane_skips
+//! bind totals=zeros:2
+//! bind trips=1
+//! expect totals=[0, 15]
+RWStructuredBuffer<uint> totals;
+uniform uint trips;
+
+[numthreads(8, 1, 1)]
+void main(uint id : SV_DispatchThreadID)
+{
+    for (uint outer = 0; outer < id % 3; ++outer)
+    {
+        uint middle = 0;
+        do
+        {
+            uint inner = 0;
+            do InterlockedAdd(totals[1], 1); while (++inner < id % 3 + id / 4);
+        } while (++middle < trips);
+    }
+}

@@ -122,6 +122,8 @@ class FunctionWriter {
   IdVector<ir::InstId, SpvId> ids_;
   IdVector<ir::InstId, bool> is_live_;
   Words variables_;
+  Words prologue_;
+  absl::flat_hash_map<SpvId, SpvId> lengths_;  // In the prologue, by buffer.
   Words code_;
   FunctionUses uses_;
   std::vector<Frame> frames_;

@@ -61,6 +61,7 @@ FunctionUses FunctionWriter::Write(SpvId id, Words& out) && {
   MarkLive(function_.body);
   WriteBlock(function_.body);
   out.Append(variables_);
+  out.Append(prologue_);
   out.Append(code_);
   out.Add(spv::OpFunctionEnd, {});
   return std::move(uses_);

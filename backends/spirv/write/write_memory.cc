@@ -166,7 +166,17 @@ SpvId FunctionWriter::WriteLength(InstId id) {
   const Value buffer = function_.operand(id, 0);
   const GlobalVariable view = ViewOf(buffer, ir::TypeId(function_[id].imm));
   const SpvId block = Follow(ChainToResource(buffer, view), view.resource_type);
-  return Compute(spv::OpArrayLength, declarations_.Type(ir::kU32), {block, 0});
+  const SpvId type = declarations_.Type(ir::kU32);
+  // Another runtime may leave a buffer unbound that only some paths use.
+  if (block != view.id || !declarations_.options().for_own_device)
+    return Compute(spv::OpArrayLength, type, {block, 0});
+  // Lavapipe crashes after a divergent loop in which it first found the descriptors.
+  SpvId& length = lengths_[block];
+  if (length == 0) {
+    length = declarations_.NewId();
+    prologue_.Add(spv::OpArrayLength, {type, length, block, 0});
+  }
+  return length;
 }
 
 void FunctionWriter::RequireAtomic(Op op, Value pointer) {
