@@ -86,8 +86,9 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes) {
   struct stat old = {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) return Failure(errno, "write", path);
-  if (exists && !S_ISREG(old.st_mode)) {
-    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  // A file with no name, as behind /dev/stdout, can't be replaced any more than a pipe can.
+  if (exists && (!S_ISREG(old.st_mode) || old.st_nlink == 0)) {
+    const int file = open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
     const int error = file < 0 ? errno : Close(file, WriteAll(file, bytes));
     return error == 0 ? absl::OkStatus() : Failure(error, "write", path);
   }

@@ -90,6 +90,21 @@ class Products(GraphTest):
         )
         self.assertClose(plan(), expected[0])
 
+    def test_a_scalar_message_with_an_infinite_score_and_new_keys(self):
+        q, x = floats(5, 300), floats(5)
+        bias = np.float32([0, 0, np.inf, 0, 0])
+        for lanes in (None, "rows"):
+            plan = prepare(
+                dense(5, 5),
+                k.copy,
+                reduce=softmax(k.biased),
+                src={"q": q, "x": x, "ofKey": bias},
+                dst={"q": q, "ofQuery": x},
+                edge={"s": dot(dst="q", src="q")},
+                lanes=lanes,
+            )
+            self.assertClose(plan(src={"q": -q}), np.full(5, x[2]))
+
     def test_a_threshold_skips_tiles(self):
         q, keys, v = floats(1, 64, 8), normal(1, 400, 8) * 0.1 - 3, normal(1, 400, 8)
         keys[:, :10] += 6
@@ -109,6 +124,7 @@ class Products(GraphTest):
         refuses("'src.k' needs an array of floating point with a vector for each", k=q[:, 0])
         refuses("is given as 'src.x' and 'edge.x'", k=q, x=q)
         refuses("no function has a parameter for", k.one, k=q)
+        refuses("'src.k' stands for an edge array", k=dot(dst="q", src="k"))
         self.refuses("'dot' needs the name of an array in 'dst'", dot, dst=q, src="k")
 
 

@@ -61,6 +61,12 @@ class Gradients(Checked):
         )
         self.check(ours, theirs, *inputs)
 
+    def test_a_dot_product_too_long_to_unroll(self):
+        q, keys, edge = tensor(3, 200), tensor(4, 200), {"x": dot(dst="q", src="k")}
+        ours = aggregate(dense(3, 4), k.copy, src={"k": keys}, dst={"q": q}, edge=edge)
+        self.assertClose(ours.detach(), (q @ keys.T).sum(1).detach())
+        self.check(ours, lambda q, keys: (q @ keys.T).sum(1), q, keys)
+
     def test_each_reducer_with_zeros_among_the_messages(self):
         g, starts, stops = awkward()
         x, w = tensor(37, 3), tensor(g.edges)

@@ -134,6 +134,12 @@ class Folders(GraphTest):
         ):
             self.refuses("'out' is also an input", aggregate, graph, message, memory=9, **arrays)
 
+    def test_results_may_share_a_file(self):
+        (self.folder / "both").write_bytes(bytes(80))
+        out = [np.memmap(self.folder / "both", "i4", "r+", start, 10) for start in (0, 40)]
+        aggregate(self.saved(local(10)), [k.one, k.one], memory=1000, out=out)
+        self.assertEqual(np.fromfile(self.folder / "both", "i4").tolist(), [4] * 20)
+
     def test_refusals(self):
         graph, x = local(100), floats(100)
         opened, options = self.saved(graph), {"src": {"x": x}, "memory": 1 << 20}

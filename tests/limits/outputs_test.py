@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import tempfile
 import unittest
 
 from tests.tools.testing import RUNFILES, SAXPY, ToolTest
@@ -70,6 +71,13 @@ class OutputsTest(ToolTest):
         self.assertEqual(self.read("k.spv")[:4], bytes.fromhex("03022307"))
         self.tool("argotc k.slang -target spirv -o loop", 1, "cannot write 'loop'")
         self.assertTrue(all((self.folder / name).is_symlink() for name in ("first", "loop")))
+
+    def test_a_file_with_no_name_is_written_in_place(self):
+        self.write("k.slang", SAXPY)
+        with tempfile.TemporaryFile(dir=self.folder) as file:
+            self.tool(f"argotc k.slang -target spirv -o /proc/{os.getpid()}/fd/{file.fileno()}")
+            self.assertEqual(file.read(4), bytes.fromhex("03022307"))
+        self.assertEqual(self.files(), ["k.slang"])
 
     def test_a_missing_folder_is_found_before_the_launch(self):
         self.write(

@@ -9,17 +9,22 @@ public interface IScore
     float score(float product, uint i, uint j, uint head);
 }
 
+// Unrolling a longer one would take too long to compile.
+static const int kMostUnrolled = 128;
+
 [Differentiable] public T dotProduct<T : __BuiltinFloatingPointType, let N : int>(T[N] a, T[N] b)
 {
     T sum = T(0);
-    [ForceUnroll] for (int i = 0; i < N; ++i) sum += a[i] * b[i];
+    [ForceUnroll] for (int i = 0; i < (N <= kMostUnrolled ? N : 0); ++i) sum += a[i] * b[i];
+    if (N > kMostUnrolled) for (int i = 0; i < N; ++i) sum += a[i] * b[i];
     return sum;
 }
 
 [Differentiable] public float dotProductOfHalves<let N : int>(half[N] a, half[N] b)
 {
     float sum = 0;
-    [ForceUnroll] for (int i = 0; i < N; ++i) sum += float(a[i]) * float(b[i]);
+    [ForceUnroll] for (int i = 0; i < (N <= kMostUnrolled ? N : 0); ++i) sum += float(a[i]) * float(b[i]);
+    if (N > kMostUnrolled) for (int i = 0; i < N; ++i) sum += float(a[i]) * float(b[i]);
     return sum;
 }
 
@@ -33,7 +38,7 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
 {
     public StructuredBuffer<T[D]> q, k;
     public StructuredBuffer<T[E]> v;
-    public RWStructuredBuffer<T[E]> result;
+    public RWStructuredBuffer<T> result;
     public uint queries, keys, heads;
     public uint sharing;  // How many heads have the same keys.
     public uint2 steps;  // From one sequence to the next and one query to the next, in `q` and `result`.
@@ -88,7 +93,7 @@ public struct Attention<T : __BuiltinFloatingPointType, let D : int, let E : int
         float inverse = total == 0 ? 0 : 1 / total;
         if (place < queries)
         {
-            for (int e = 0; e < E; ++e) result[own][e] = T(sums[e] * inverse);
+            for (int e = 0; e < E; ++e) result[own * E + e] = T(sums[e] * inverse);
         }
     }
 

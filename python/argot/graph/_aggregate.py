@@ -58,6 +58,12 @@ def _named(arrays: Mapping[str, Any]) -> _Named:
         named[group] = (
             {} if value is None else value if type(value) is dict else as_dict(group, value)
         )
+    for group in ("src", "dst", "params"):
+        for name, value in named[group].items():
+            if type(value) in (Displacements, Dot):
+                raise ArgumentError(
+                    f"'{group}.{name}' stands for an edge array, so it goes in 'edge'"
+                )
     named |= {group: {} for group in STAND_INS}
     for name, value in named["edge"].items():
         if type(value) is Displacements:
@@ -193,9 +199,10 @@ class Plan:
         if arrays:
             _check_names(arrays, Arrays)
             given = _named(arrays)
-            names = {name for group in given.values() for name in group}
+            # A name that is new to its group has moved there.
+            moved = {name for group in given for name in given[group] if name not in named[group]}
             named = {
-                group: {n: v for n, v in named[group].items() if n not in names} | given[group]
+                group: {n: v for n, v in named[group].items() if n not in moved} | given[group]
                 for group in named
             }
         return _run(self._graph, self._request, named)

@@ -66,6 +66,8 @@ def _check(
     for leaf in arguments.leaves:
         if math.prod(leaf.shape) >= 2**32:
             raise leaf.refuse("under 2**32 values")
+    if math.prod(q.shape[:-1]) * v.shape[-1] >= 2**32:
+        raise ArgumentError("the result would have 2**32 values or more")
     return q, k, v
 
 

@@ -178,6 +178,8 @@ class Inputs:
                 raise ArgumentError(
                     f"'{operand.name}' has the features {features}, and '{widest[0].name}' has"
                     f" {self.features}; an array has all of the features, or none"
+                    + ", or in 'src' a divisor of their last axis"
+                    * bool(self.products)
                 )
         structure = self._structure
         lengths = [structure.sources, structure.destinations]

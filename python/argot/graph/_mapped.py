@@ -21,6 +21,12 @@ def mapping_of(array: Any) -> Any:
     return array if isinstance(array, np.memmap) else None
 
 
+def bounds_in_file(array: Any) -> tuple[int, int]:
+    whole, (start, end) = mapping_of(array), np.lib.array_utils.byte_bounds(array)
+    shift = whole.offset - whole.ctypes.data
+    return start + shift, end + shift
+
+
 def _call(function: Any, array: Any, *flags: int, before: int = 0) -> None:
     whole = mapping_of(array)
     # Only a shared mapping can lose its pages and keep its contents.

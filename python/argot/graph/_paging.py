@@ -18,7 +18,7 @@ from argot._scalars import NumPyArray
 from argot.graph._folder import Saved
 from argot.graph._graph import Graph
 from argot.graph._inputs import refuse_tracked
-from argot.graph._mapped import mapping_of, read_ahead, release, write_through
+from argot.graph._mapped import bounds_in_file, mapping_of, read_ahead, release, write_through
 from argot.graph._structure import Stored
 
 Named = dict[str, Any]
@@ -161,8 +161,10 @@ def _may_overlap(output: NumPyArray, other: Any) -> bool:
     ours, theirs = mapping_of(output), mapping_of(view)
     if ours is None or theirs is None or ours is theirs:
         return np.may_share_memory(output, view)
+    (start, end), (other_start, other_end) = bounds_in_file(output), bounds_in_file(view)
     with contextlib.suppress(OSError, TypeError):  # It has no name, or no longer.
-        return os.path.samefile(ours.filename, theirs.filename)
+        is_same = os.path.samefile(ours.filename, theirs.filename)
+        return is_same and start < other_end and other_start < end
     return False
 
 

@@ -39,6 +39,7 @@ def fits_tiles(aggregation: Aggregation) -> bool:
         and query.features == aggregation.feature_count != 0
         and query.leaf.scalar is reduction.result.scalar
         and query.leaf.scalar.tag != "f64"
+        and aggregation.structure.destinations * query.features * count_of(reduction.result) < 2**32
     )
 
 
@@ -83,7 +84,7 @@ class Tiled:
                 "uint argot_row = argot_i, argot_feature = argot_head;",
                 f"{G}.Edge argot_edge = {{ argot_j, argot_i, 0 }};",
                 *(f"let {i.variable} = {text.read(i)};" for i in dict.fromkeys(score.inputs)),
-                f"return {scored};",
+                f"return {G}.detail.roundedScore(float({scored}));",
             ],
         )
         self._pack, self.kernel = kernel_of(self._tiles.source, "argot_pack"), self._tiles.kernel
