@@ -99,7 +99,8 @@ class FunctionOptimizer {
     };
     const auto unroll = [&] {
       return run_on(ir::Op::kLoop, "unroll", [&] {
-        return UnrollLoops(module_, function, effects_, context_.optimization, remarks_);
+        return UnrollLoops(module_, function, effects_, context_.optimization, remarks_,
+                           Speculation::kAny, &unrolled_);
       });
     };
     const auto simplify = [&] { run_("simplify", [&] { Simplify(module_, function, effects_); }); };
@@ -126,6 +127,7 @@ class FunctionOptimizer {
   const std::vector<ir::FunctionId> order_;
   InlinePlan plan_;
   Effects effects_;
+  uint64_t unrolled_ = 0;
 };
 
 // The remarks would repeat those of the first time.

@@ -69,18 +69,27 @@ using Outcomes = std::map<InstId, Outcome>;
 class Unroller final : public Simplifier {
  public:
   Unroller(const ir::Function& source, ir::Builder& builder, const Effects& effects,
-           Speculation speculation, const Budgets& budgets, Outcomes& outcomes)
-      : Simplifier(source, builder, effects, speculation), budgets_(budgets), outcomes_(outcomes) {}
+           Speculation speculation, const Budgets& budgets, Outcomes& outcomes, uint64_t& spent)
+      : Simplifier(source, builder, effects, speculation),
+        budgets_(budgets),
+        outcomes_(outcomes),
+        spent_(spent) {}
 
  private:
   bool ReplaceLoop(InstId old) override {
     const std::optional<Budget> budget = budgets_.For(old);
     if (!budget || !IsPromising(old)) return Simplifier::ReplaceLoop(old);
-    const uint64_t outer_deadline = deadline_;
-    deadline_ = std::min(deadline_, steps() + budget->steps);
+    const uint64_t outer_deadline = deadline_, start = steps();
+    const uint64_t left =
+        std::max<uint64_t>(kForcedBudget.steps - std::min<uint64_t>(spent_, kForcedBudget.steps),
+                           kPreferredBudget.steps);
+    deadline_ = std::min(deadline_, start + std::min<uint64_t>(budget->steps, left));
     BeginFlatLoop(old);
     const Outcome outcome = Iterate(old, budget->iterations);
     deadline_ = outer_deadline;
+    const bool is_large = steps() - start > kPreferredBudget.steps;
+    if (is_large && outer_deadline == UINT64_MAX && outcome != Outcome::kNotConstant)
+      spent_ += steps() - start;
     outcomes_[old] = outcome;
     if (outcome == Outcome::kUnrolled) {
       EndFlatLoop(old);
@@ -108,13 +117,15 @@ class Unroller final : public Simplifier {
 
   const Budgets& budgets_;
   Outcomes& outcomes_;
+  uint64_t& spent_;
   uint64_t deadline_ = UINT64_MAX;
 };
 
 }  // namespace
 
 bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effects,
-                 uint32_t optimization, Remarks& remarks, Speculation speculation) {
+                 uint32_t optimization, Remarks& remarks, Speculation speculation,
+                 uint64_t* spent) {
   if (!function.MayHave(Op::kLoop)) return false;
   const Budgets budgets(module, function, optimization);
   bool has_candidate = false;
@@ -125,7 +136,10 @@ bool UnrollLoops(ir::Module& module, ir::Function& function, const Effects& effe
   Outcomes outcomes;
   ir::Function result = function.EmptyCopy();
   ir::Builder builder(module, result);
-  Unroller(function, builder, effects, speculation, budgets, outcomes).RewriteFunction();
+  uint64_t spent_here = 0;
+  Unroller(function, builder, effects, speculation, budgets, outcomes,
+           spent != nullptr ? *spent : spent_here)
+      .RewriteFunction();
   bool changed = false;
   for (const auto& [id, outcome] : outcomes) {
     const ir::Inst& loop = function[id];
@@ -165,7 +179,7 @@ void ReportForcedLoops(const ir::Module& module, Diagnostics& diagnostics) {
       if (!IsForcedLoop(function[id]) || !reported.insert(function[id].loc.raw).second) return;
       diagnostics.Error(function[id].loc,
                         "this loop must be unrolled, but is not known to end within $0 iterations "
-                        "and $1 instructions",
+                        "and $1 instructions, with those of other long loops",
                         kForcedBudget.iterations, kForcedBudget.steps);
     });
   }

@@ -37,9 +37,7 @@ std::string_view StringOf(const Strings& strings, uint32_t hash) {
 void AppendScalar(const output::Piece& piece, TypeKind kind, uint64_t bits, const Strings& strings,
                   std::string& text) {
   const auto append = [&](char own_letter, const auto& value) {
-    const char letter = !piece.Accepts(kind)  ? own_letter
-                        : piece.letter == 'p' ? 'x'
-                                              : piece.letter;
+    const char letter = piece.Accepts(kind) && piece.letter != 'p' ? piece.letter : own_letter;
     const std::string format = absl::StrCat("%", piece.options, std::string_view(&letter, 1));
     std::ignore =
         absl::FormatUntyped(&text, absl::UntypedFormatSpec(format), {absl::FormatArg(value)});
@@ -50,7 +48,8 @@ void AppendScalar(const output::Piece& piece, TypeKind kind, uint64_t bits, cons
     // Targets differ in the sign of a NaN.
     return append('g', std::isnan(value) ? std::abs(value) : value);
   }
-  if (piece.letter == 'p') text += "0x";
+  if (piece.letter == 'p' && piece.Accepts(kind))
+    return append('s', absl::StrCat("0x", absl::Hex(bits)));
   const int64_t value = ir::Extend(kind, bits);
   const bool is_wide = ir::BitWidth(kind) == 64;
   const bool is_signed =

@@ -57,12 +57,16 @@ void AddFlags(CommandLine& command_line, Flags& flags) {
   flags.costs.AddTo(command_line);
 }
 
-void Settle(Flags& flags) {
-  flags.RequireOneKernel();
+std::vector<std::string> OutputPaths(const Flags& flags) {
   const CostFlags& costs = flags.costs;
   std::vector<std::string> outputs = {costs.json_path, costs.html_path, costs.trace_path};
   for (const auto& [name, path] : flags.saves) outputs.push_back(path);
-  CheckOutputPaths(outputs, {&flags.compile.source, 1});
+  return outputs;
+}
+
+void Settle(Flags& flags) {
+  flags.RequireOneKernel();
+  CheckOutputPaths(OutputPaths(flags), {&flags.compile.source, 1});
   if (flags.target.empty()) flags.target = flags.check || flags.compare ? kInterpreter : "cpu";
   if (!flags.check) return;
   if (flags.compare) throw UsageError("-check and -compare can't be used together");
@@ -112,6 +116,7 @@ absl::Status Run(const std::shared_ptr<runtime::Device>& device, const compiler:
   Bindings bindings(*kernel);
   for (const auto& [name, value] : flags.binds) ARGOT_RETURN_IF_ERROR(bindings.Bind(name, value));
   // A mistake in -save must not cost a long run.
+  ARGOT_RETURN_IF_ERROR(CheckOutputFolders(OutputPaths(flags)));
   for (const auto& [name, path] : flags.saves) {
     ARGOT_RETURN_IF_ERROR(bindings.CheckSave(name, path));
   }
@@ -152,11 +157,13 @@ Exit RunOnTarget(backend::Loader& loader, const compiler::Options& options, Flag
     compiler::Compilation compilation(loader, options, timer);
     compilation.CheckFile(flags.compile.source);
     const Exit exit = messages.Report(compilation);
+    CheckOutputPaths(OutputPaths(flags), compilation.dependencies());
     return std::max(exit, messages.Report(device.status()));
   }
   const compiler::BuildResult built = compiler::BuildWithCache(
       loader, *cache, {flags.compile.source, {}, options, {flags.TargetOf(**device)}}, timer);
   const Exit exit = messages.Report(built);
+  CheckOutputPaths(OutputPaths(flags), built.dependencies());
   const std::optional<compiler::Program>& program = built.programs[0];
   if (!program) return exit;
   if (!built.is_hit()) flags.costs.Keep(built.compilation->sources(), built.programs);
@@ -210,7 +217,9 @@ Exit CompileAndRun(backend::Loader& loader, Flags& flags, PhaseTimer& timer) {
     options.frontend.parameters.values.emplace_back(name, value);
   if (!flags.compare) return RunOnTarget(loader, options, flags, timer);
   compiler::Compilation compilation(loader, options, timer);
-  if (!compilation.CheckFile(flags.compile.source)) return messages.Report(compilation);
+  const bool is_checked = compilation.CheckFile(flags.compile.source);
+  CheckOutputPaths(OutputPaths(flags), compilation.dependencies());
+  if (!is_checked) return messages.Report(compilation);
   return RunOnEveryTarget(compilation, loader, flags, timer);
 }
 

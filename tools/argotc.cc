@@ -317,6 +317,8 @@ Exit Compile(backend::Loader& loader, Flags& flags, PhaseTimer& timer,
 
   const ScopedPhase phase(timer, "write");
   CheckOutputPaths(OutputPaths(flags), built.dependencies());
+  if (const absl::Status status = CheckOutputFolders(OutputPaths(flags)); !status.ok())
+    return std::max(exit, messages.Report(status));
   for (size_t i = 0; i < programs.size(); ++i) {
     if (programs[i])
       exit = std::max(exit, messages.Report(Write(*programs[i], *outputs[i], may_print)));

@@ -173,7 +173,7 @@ Program::Static Program::MakeStatic(Decl& variable, Args args, SourceLoc use) {
   const ir::TypeId id = types_.Of(type, use);
   const bool is_shared = variable.Has(kGroupshared);
   const bool is_constant = variable.Has(kConst | kLet) && !is_shared;
-  if (!is_constant) CheckSize(variable, id, variable.loc);
+  CheckSize(variable, id, variable.loc);
   Node* initializer = checker_.BodyOf(variable);
   if (initializer == nullptr && is_constant)
     diagnostics_.Error(use, "nothing gives the constant '$0' a value", variable.name->text);

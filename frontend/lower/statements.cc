@@ -1,14 +1,12 @@
 // Statements, as structured constructs.
 
 #include <algorithm>
+#include <iterator>
 
 #include "frontend/lower/function_lowering.h"
 
 namespace argot::frontend {
 namespace {
-
-// Each nests one level deeper.
-constexpr size_t kMaxFallingArms = 2048;
 
 // Whether control never runs off the end of `node`.
 bool Jumps(const Node* node) {
@@ -25,6 +23,40 @@ struct Arm {
   bool is_default = false;
   std::span<Node* const> body;
 };
+
+// Arms of which each but the last falls into the next. They share a block of the IR's switch.
+using Run = std::span<const Arm>;
+
+std::vector<Run> RunsOf(std::span<const Arm> arms) {
+  std::vector<Run> runs;
+  for (size_t first = 0, i = 0; i < arms.size(); ++i) {
+    if (i + 1 < arms.size() && std::ranges::none_of(arms[i].body, Jumps)) continue;
+    runs.push_back(arms.subspan(first, i + 1 - first));
+    first = i + 1;
+  }
+  return runs;
+}
+
+// For each arm of `run` but the last, whether `selector`, which chose the run, starts there or
+// before.
+ir::Values Reaches(ir::Builder& b, ir::Value selector, Run run) {
+  const auto is_label_of = [&](const Arm& arm, ir::Value found) {
+    for (const ir::ConstantId label : arm.cases)
+      found = b.Binary(ir::Op::kOr, found, b.Binary(ir::Op::kEq, selector, label));
+    return found;
+  };
+  ir::Values reaches(run.size() - 1);
+  const auto fallback =
+      static_cast<size_t>(std::ranges::find(run, true, &Arm::is_default) - run.begin());
+  ir::Value is_earlier = b.module().Bool(false), is_later = is_earlier;
+  for (size_t i = 0; i < std::min(fallback, reaches.size()); ++i)
+    reaches[i] = is_earlier = is_label_of(run[i], is_earlier);
+  for (size_t i = reaches.size(); i > fallback; --i) {
+    is_later = is_label_of(run[i], is_later);
+    reaches[i - 1] = b.Unary(ir::Op::kNot, is_later);
+  }
+  return reaches;
+}
 
 }  // namespace
 
@@ -114,6 +146,8 @@ void FunctionLowering::Bind(Decl& variable, const Place& initial) {
     const Type declared = Concrete(checker_.TypeOf(variable));
     place = Variable(variable, declared->is_unsized_array() ? initial.type : declared);
     Store(place, Load(first, place.type));
+  } else if (place.kind == Place::Kind::kValue && place.value && variable.Is(DeclKind::kVariable)) {
+    program_.CheckSize(variable, b_.TypeOf(place.value), has_locations_ ? variable.loc : Here());
   }
   Name(variable, place);
 }
@@ -229,50 +263,28 @@ void FunctionLowering::Switch(const Node& node) {
   }
   std::erase_if(arms, [](const Arm& arm) { return arm.cases.empty() && !arm.is_default; });
 
-  // The IR's switch, whose last block is the default.
-  const auto choose = [&](absl::FunctionRef<void(ir::InstId, const Arm*)> fill) {
-    Locate(node);
-    const ir::InstId choice = b_.Switch(selector);
-    const auto add = [&](const Arm* arm) {
-      const ir::BlockId block = b_.function().AddBlockTo(choice);
-      if (arm != nullptr && !arm->is_default) b_.function()[block].cases = arm->cases;
-      const ir::InBlock inside(b_, block);
-      fill(choice, arm);
-      if (!b_.is_terminated()) b_.Exit(choice);
-    };
-    const Arm* fallback = nullptr;
-    for (const Arm& arm : arms) arm.is_default ? void(fallback = &arm) : add(&arm);
-    add(fallback);
-  };
-  const auto falls = [&](const Arm& arm) {
-    return &arm != &arms.back() && std::ranges::none_of(arm.body, Jumps);
-  };
-  if (std::ranges::none_of(arms, falls)) {
-    return choose([&](ir::InstId choice, const Arm* arm) {
-      targets_[&node] = {choice, defers_.size()};
-      if (arm != nullptr) Statements(arm->body);
-    });
-  }
-  // To fall through, each arm follows a scope around those before it, and the switch only picks
-  // which scope to leave.
-  if (arms.size() > kMaxFallingArms)
-    return void(Unsupported(TypeOf(node), "a 'switch' this long with cases that fall through"));
-  InScope(node, [&](ir::InstId whole) {
-    std::vector<std::pair<ir::InstId, ir::BlockId>> scopes(arms.size());
-    for (auto& [scope, outer] : std::views::reverse(scopes)) {
-      outer = b_.block();
-      scope = b_.Scope();
-      b_.set_block(b_.function().blocks(scope)[0]);
+  Locate(node);
+  const ir::InstId choice = b_.Switch(selector);
+  targets_[&node] = {choice, defers_.size()};
+  const auto add = [&](Run run, bool is_default) {
+    const ir::BlockId block = b_.function().AddBlockTo(choice);
+    for (const Arm& arm : is_default ? Run() : run)
+      std::ranges::copy(arm.cases, std::back_inserter(b_.function()[block].cases));
+    const ir::InBlock inside(b_, block);
+    if (!run.empty()) {
+      Locate(node);
+      const ir::Values reaches = Reaches(b_, selector, run);
+      for (size_t i = 0; i < reaches.size(); ++i)
+        b_.IfThen(reaches[i], [&] { Statements(run[i].body); });
+      Statements(run.back().body);
     }
-    choose([&](ir::InstId, const Arm* arm) {
-      b_.Exit(arm != nullptr ? scopes[arm - arms.data()].first : whole);
-    });
-    for (size_t i = 0; i < arms.size(); ++i) {
-      if (!b_.is_terminated()) b_.Exit(scopes[i].first);
-      b_.set_block(scopes[i].second);
-      Statements(arms[i].body);
-    }
-  });
+    if (!b_.is_terminated()) b_.Exit(choice);
+  };
+  // The IR's last block is the default.
+  Run fallback;
+  for (const Run run : RunsOf(arms))
+    std::ranges::any_of(run, &Arm::is_default) ? void(fallback = run) : add(run, false);
+  add(fallback, true);
 }
 
 void FunctionLowering::Catch(const Node& node) {

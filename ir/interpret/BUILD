@@ -27,6 +27,8 @@ cc_library(
         "ordering.h",
         "shadow.cc",
         "shadow.h",
+        "used_parts.cc",
+        "used_parts.h",
         "wave.cc",
         "wave.h",
     ],

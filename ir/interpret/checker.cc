@@ -5,7 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 
 namespace argot::ir::interpret {
@@ -45,27 +44,8 @@ Checker::Checker(const Machine& machine)
       types_(machine.module.types),
       ordering_(machine.wave_size, machine.wave_count),
       shared_(ordering_, Memory::kGroup),
-      device_(ordering_, Memory::kDevice) {
-  for (const Function& function : machine.module.functions) FindPartialLoads(function);
-}
-
-// `v.xy` loads all of `v`, whose other parts may be unwritten or another invocation's.
-void Checker::FindPartialLoads(const Function& function) {
-  absl::flat_hash_set<const Inst*> used_whole;
-  Walk(function, [&](InstId id) {
-    for (const Value operand : function.operands(id)) {
-      if (!operand.is_inst() || function[operand.inst()].op != Op::kLoad) continue;
-      const Inst& load = function[operand.inst()];
-      if (function[id].op == Op::kExtract) {
-        used_parts_[&load].resize(types_.PartCount(load.type));
-        used_parts_[&load][function[id].imm] = true;
-      } else {
-        used_whole.insert(&load);
-      }
-    }
-  });
-  for (const Inst* load : used_whole) used_parts_.erase(load);
-}
+      device_(ordering_, Memory::kDevice),
+      used_parts_(machine.module) {}
 
 void Checker::BeginGroup() {
   ordering_.BeginGroup(++group_);
@@ -98,12 +78,8 @@ void Checker::OnAccess(const Step& step, uint32_t lane, const Pointer& pointer) 
   const Op op = step.inst.op;
   if (access.is_atomic() && op != Op::kAtomicStore) ordering_.Acquire(step.wave, pointer.address);
 
-  if (const auto used = used_parts_.find(&step.inst); used != used_parts_.end()) {
-    for (uint32_t i = 0; i < used->second.size(); ++i) {
-      if (!used->second[i]) continue;
-      CheckScalars(access, op, memory, types_.PartType(type.element, i),
-                   pointer.address + types_.PartOffset(type.element, i), nullptr);
-    }
+  if (const UsedParts* used = used_parts_.Of(step.inst)) {
+    CheckParts(access, memory, type.element, pointer.address, *used);
   } else {
     CheckScalars(access, op, memory, type.element, pointer.address,
                  op == Op::kStore ? step.operands[1][lane] : nullptr);
@@ -114,6 +90,14 @@ void Checker::OnAccess(const Step& step, uint32_t lane, const Pointer& pointer) 
     ordering_.Fence(step.wave, kGroupMemory | kDeviceMemory, machine_.steps);
   }
   ordering_.Release(step.wave, pointer.address, machine_.steps);
+}
+
+void Checker::CheckParts(const Access& access, Memory memory, TypeId type, uint64_t address,
+                         const UsedParts& used) {
+  if (used.is_whole) return CheckScalars(access, Op::kLoad, memory, type, address, nullptr);
+  for (const auto& [i, part] : used.parts)
+    CheckParts(access, memory, types_.PartType(type, i), address + types_.PartOffset(type, i),
+               part);
 }
 
 void Checker::CheckScalars(const Access& access, Op op, Memory memory, TypeId type,

@@ -14,6 +14,7 @@
 #include "ir/interpret/operations.h"
 #include "ir/interpret/ordering.h"
 #include "ir/interpret/shadow.h"
+#include "ir/interpret/used_parts.h"
 #include "support/diagnostics.h"
 
 namespace argot::ir::interpret {
@@ -52,10 +53,11 @@ class Checker {
     uint64_t count = 1;
   };
 
-  void FindPartialLoads(const Function& function);
   void Report(Mistake mistake, SourceLoc loc, SourceLoc other,
               absl::FunctionRef<Diagnostic()> describe);
   Access AccessBy(const Step& step, uint32_t lane) const;
+  void CheckParts(const Access& access, Memory memory, TypeId type, uint64_t address,
+                  const UsedParts& used);
   // `stored` is what a plain store is about to write there, or else null.
   void CheckScalars(const Access& access, Op op, Memory memory, TypeId type, uint64_t address,
                     const std::byte* stored);
@@ -71,8 +73,7 @@ class Checker {
   Ordering ordering_;
   Shadow shared_;
   Shadow device_;
-  // For a load of a composite that is only taken apart, which parts are used.
-  absl::flat_hash_map<const Inst*, std::vector<bool>> used_parts_;
+  PartFinder used_parts_;
   std::vector<Finding> findings_;
   absl::flat_hash_map<std::tuple<Mistake, uint32_t, uint32_t>, size_t> finding_at_;
 };

@@ -202,3 +202,25 @@ struct Bits { uint low : 3; };
     frexp(8.0 * one, exponent);
     put(int(exponent));
 }
+
+//! case falling_into_and_out_of_the_default
+//! bind result=zeros:8
+//! expect result=[123, 23, 3, 4567, 67, 7, 567, 567]
+RWStructuredBuffer<int> result;
+
+[numthreads(8, 1, 1)]
+void main(uint id : SV_DispatchThreadID)
+{
+    int seen = 0;
+    switch (id)
+    {
+    case 0: seen = seen * 10 + 1;
+    case 1: seen = seen * 10 + 2;
+    case 2: seen = seen * 10 + 3; break;
+    case 3: seen = seen * 10 + 4;
+    default: case 6: seen = seen * 10 + 5;
+    case 4: seen = seen * 10 + 6;
+    case 5: seen = seen * 10 + 7;
+    }
+    result[id] = seen;
+}

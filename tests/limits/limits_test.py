@@ -138,6 +138,16 @@ LIMITS = {
         4 << 20,
         "the limit for a variable is 16 MiB",
     ),
+    "local that never changes": (
+        lambda n: kernel(f"int t[{n}] = {{x}}; x = t[o[2]];"),
+        4 << 20,
+        "the limit for a variable is 16 MiB",
+    ),
+    "constant": (
+        lambda n: kernel("x = t[x];", f"static const int t[{n}] = {{1}};"),
+        4 << 20,
+        "the limit for a variable is 16 MiB",
+    ),
     "groupshared": (
         lambda n: kernel("t[x] = 1; x = t[o[2]];", f"groupshared int t[{n}];"),
         4 << 20,
@@ -186,6 +196,13 @@ ENDLESS = {
         kernel(each(3, "[ForceUnroll] for (int i{i} = 0; i{i} < 1000; ++i{i}) ") + "x += o[x];"),
         "must be unrolled",
     ),
+    "unrolling after unrolling": (
+        kernel(
+            20 * "[ForceUnroll] for (int i = 0; i < 4096; ++i)"
+            " [ForceUnroll] for (int j = 0; j < 20; ++j) x = x * o[x] + i;\n"
+        ),
+        "must be unrolled",
+    ),
     "nests in a chain": (
         kernel(
             "x = c2000;",
@@ -200,6 +217,7 @@ FLAT = {
     "100,000 terms": kernel("x = x" + each(100_000, " + x * {i}") + ";"),
     "a million elements": kernel("x = t[x];", f"static const int t[] = {{{each(10**6, '{i},')}}};"),
     "50,000 cases": kernel(f"switch (x) {{ {each(50_000, 'case {i}: x = {h}; break; ')} }}"),
+    "20,000 cases that fall": kernel(f"switch (x) {{ {each(20_000, 'case {i}: x += o[{i}]; ')} }}"),
     "50,000 statements": kernel(each(50_000, "if (x > {i}) o[{i}] = x;\n")),
     "250,000 swizzles": kernel(f"x = {nest(500, '(', 'x', '.x' * 500 + ')')};"),
     "20,000 returns": kernel(each(20_000, "if (o[{i}] > 0) return;\n")),

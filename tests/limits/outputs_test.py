@@ -79,6 +79,12 @@ class OutputsTest(ToolTest):
             self.assertEqual(file.read(4), bytes.fromhex("03022307"))
         self.assertEqual(self.files(), ["k.slang"])
 
+    def test_a_missing_folder_keeps_all_of_the_old_outputs(self):
+        self.write("k.slang", SAXPY)
+        self.write("k.spv", "old")
+        self.tool("argotc k.slang -target spirv -o k.spv -depfile none/k.d", 1, "'none/k.d'")
+        self.assertEqual(self.read("k.spv"), b"old")
+
     def test_a_missing_folder_is_found_before_the_launch(self):
         self.write(
             "k.slang",
@@ -108,6 +114,8 @@ class OutputsTest(ToolTest):
             ("argotc k.slang -target spirv -o link", "replace the source, 'k.slang'"),
             ("argotc k.slang -target cpu -o k.o -header k.h", "replace the source, 'k.h'"),
             ("argotc k.slang -target spirv -o a -target ptx -o ./a", "two outputs"),
+            ("argot-run k.slang -report-html k.h", "replace the source, 'k.h'"),
+            ("argot-run k.slang -compare -ftime-trace k.h", "replace the source, 'k.h'"),
             ("argot-run k.slang -report-html ./k.slang", "replace the source, 'k.slang'"),
             (
                 "argot-run k.slang -bind x=[1] -bind y=[2] -save x=a.bin -save y=a.bin",

@@ -174,8 +174,9 @@ class ArgotRunTest(ToolTest):
         self.assertEqual(self.files(), ["k.slang", "kinds.slang"])
 
     def test_a_save_that_fails_does_not_lose_the_others(self):
-        command = "argot-run k.slang -bind y=[1] -save y=none/y.bin -save y=y.bin"
-        self.tool(command, 1, "cannot write 'none/y.bin'")
+        (self.folder / "folder.bin").mkdir()
+        command = "argot-run k.slang -bind y=[1] -save y=folder.bin -save y=y.bin"
+        self.tool(command, 1, "cannot write 'folder.bin'")
         self.assertEqual(self.read("y.bin"), floats(1))
 
     def test_what_is_missing_or_too_large(self):

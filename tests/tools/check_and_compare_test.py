@@ -101,6 +101,23 @@ class CheckTest(ToolTest):
         self.tool("argot-run k.slang -check -target cpu", 2, "only on the interpreter")
         self.tool("argot-run k.slang -check -compare", 2, "together")
 
+    def test_a_method_reads_only_the_fields_that_it_uses(self):
+        source = """
+            struct Stack {
+                int count, other, items[8];
+                int top() { return items[count - 1]; }
+                int peek() { return top() + FIELD; }
+            }
+            groupshared Stack s;
+            RWStructuredBuffer<int> result;
+            [numthreads(1, 1, 1)] void main() { s.items[0] = 7; s.count = 1; result[0] = s.peek(); }
+        """
+        self.write("k.slang", source)
+        self.tool("argot-run k.slang -check -bind result=zeros:1 -DFIELD=count")
+        self.tool(
+            "argot-run k.slang -check -bind result=zeros:1 -DFIELD=other", 1, "reads 's.other'"
+        )
+
     def bind(self, binding):
         """Gives the flags for a binding's first launch, and for the later ones."""
         name, value = binding.split("=")
@@ -156,6 +173,21 @@ class CompareTest(ToolTest):
         command = "argot-run k.slang -compare -bind result=zeros:32"
         self.assertIn("result: 64 numbers, within 2.4e-07", self.tool(command).stdout)
         self.tool(command + " -tolerance 0", 1, "not those of")
+
+    def test_a_sentinel_does_not_widen_the_tolerance(self):
+        self.write(
+            "k.slang", LANES.replace("int2", "float2").replace("(t, -", "(t == 0 ? 3e38 : 1, -")
+        )
+        self.tool("argot-run k.slang -compare -bind result=zeros:32", 1, "not those of")
+
+    def test_a_bad_pointer_is_no_internal_error(self):
+        self.write(
+            "k.slang", "uniform int* p; [numthreads(1, 1, 1)] void main() { p[1ll << 44] = 1; }"
+        )
+        result = self.tool(
+            "argot-run k.slang -compare -target cpu -bind p=zeros:2", 1, "not its own"
+        )
+        self.assertNotIn("internal", result.stderr)
 
     def test_a_reference_that_fails_still_prints(self):
         self.write("k.slang", '[numthreads(1, 1, 1)] void main() { printf("why"); assert(false); }')

@@ -16,7 +16,7 @@ void main() {
     printf("100%% plain\n");
     printf("%d %u %x %5d|%-5d|%05d %c %o\n", -n, -n, -n, n, n, n, 65, 9);
     printf("%d %u %d %d %d\n", int8_t(-n), uint8_t(-n), int16_t(-n), n > 0, Color.Green);
-    printf("%lld %016llX %p\n", int64_t(-n) << 40, uint64_t(n) << 36, (int*)uint64_t(255));
+    printf("%lld %016llX %6p\n", int64_t(-n) << 40, uint64_t(n) << 36, (int*)uint64_t(255));
     printf("%f %.2e %g %.12f\n", n / 2.0, n * 1000.0, half(n) / 4, double(n) / 3);
     printf("(%d) (%.1v3f) (%u)\n", int2(n, -n), half3(n, 1, 2), uint8_t3(1, 2, uint8_t(n)));
     printf("%s, %8s|%f\n", "hello", n > 0 ? "yes" : "no", (n - 7) / float(n - 7));
@@ -27,7 +27,7 @@ FORMATTED = """\
 100% plain
 -7 4294967289 fffffff9     7|7    |00007 A 11
 -7 249 -7 1 1
--7696581394432 0000007000000000 0xff
+-7696581394432 0000007000000000   0xff
 3.500000 7.00e+03 1.75 2.333333333333
 (7, -7) (7.0, 1.0, 2.0) (1, 2, 7)
 hello,      yes|nan

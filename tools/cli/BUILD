@@ -28,7 +28,10 @@ cc_library(
     name = "output_paths",
     srcs = ["output_paths.cc"],
     hdrs = ["output_paths.h"],
-    deps = [":tool"],
+    deps = [
+        ":tool",
+        "@abseil//:status",
+    ],
 )
 
 cc_library(

@@ -1,5 +1,8 @@
 #include "tools/cli/output_paths.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <filesystem>
 #include <set>
 #include <system_error>
@@ -29,6 +32,14 @@ void CheckOutputPaths(std::span<const std::string> outputs, std::span<const std:
     if (!written.empty() && written.contains(Resolve(path)))
       throw UsageError("an output would replace the source, '" + path + "'");
   }
+}
+
+absl::Status CheckOutputFolders(std::span<const std::string> outputs) {
+  for (const std::string& path : outputs) {
+    if (access((std::filesystem::path(path).parent_path() / ".").c_str(), F_OK) != 0)
+      return absl::ErrnoToStatus(errno, "cannot write '" + path + "'");
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace argot::tools

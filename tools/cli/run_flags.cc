@@ -65,7 +65,7 @@ void RunFlags::RequireOneKernel() const {
 void AddToleranceFlag(CommandLine& command_line, double& tolerance) {
   command_line.Value(
       "-tolerance", "X",
-      "How far kernels' floats may differ, as a share of a buffer's largest. The default is 1e-5.",
+      "How far kernels' floats may differ, as a share of a buffer's scale. The default is 1e-5.",
       [&tolerance](const std::string& text) {
         const bool is_valid =
             absl::SimpleAtod(text, &tolerance) && std::isfinite(tolerance) && tolerance >= 0;

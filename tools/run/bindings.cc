@@ -1,11 +1,7 @@
 #include "tools/run/bindings.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <utility>
 
@@ -117,9 +113,6 @@ absl::StatusOr<const Bindings::Bound*> Bindings::FindReadable(std::string_view n
 
 absl::Status Bindings::CheckSave(std::string_view name, const std::string& path) const {
   ARGOT_ASSIGN_OR_RETURN(const Bound* bound, FindReadable(name));
-  const std::filesystem::path folder = std::filesystem::path(path).parent_path() / ".";
-  if (access(folder.c_str(), F_OK) != 0)
-    return absl::ErrnoToStatus(errno, absl::StrCat("cannot write '", path, "'"));
   if (path.ends_with(".npy") || path.ends_with(".bin")) return absl::OkStatus();
   const bool is_picture = bound->texture != nullptr && CheckIsPicture(bound->texture->type()).ok();
   if (is_picture && path.ends_with(".png")) return absl::OkStatus();

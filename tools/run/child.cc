@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,6 +20,9 @@ namespace argot::tools {
 namespace {
 
 using Result = absl::StatusOr<std::vector<std::string>>;
+
+// The exit code of a tool that has blamed a crash on its input.
+constexpr int kBadInput = 1;
 
 // On the pipe: the status's code, the number of strings, and each after its size. An error's one
 // string is its message.
@@ -63,7 +67,7 @@ Result Receive(FILE* pipe) {
   } catch (const std::exception& error) {
     result = absl::InternalError(error.what());
   }
-  _exit(Send(result, fdopen(pipe, "w")) ? 0 : 1);
+  _exit(Send(result, fdopen(pipe, "w")) ? 0 : EX_IOERR);
 }
 
 }  // namespace
@@ -85,6 +89,8 @@ Result RunInChild(absl::FunctionRef<Result()> work, unsigned cpu_seconds) {
   if (WIFSIGNALED(status)) {
     return absl::InternalError(absl::StrCat("its process died: ", strsignal(WTERMSIG(status))));
   }
+  if (WEXITSTATUS(status) == kBadInput)
+    return absl::InvalidArgumentError("its process ended with an error");
   return result;
 }
 

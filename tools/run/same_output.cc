@@ -64,6 +64,23 @@ std::string PlaceOf(const NpyHeader& header, size_t index) {
   return absl::StrCat("byte ", scalars[index % scalars.size()].offset, " of ", item);
 }
 
+// Of the floats. A large one that both have exactly, such as a sentinel, is no cause of rounding.
+double ScaleOf(const NpyArray& a, const NpyArray& b, size_t count) {
+  std::vector<double> magnitudes;
+  double largest_unequal = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const double magnitude = std::abs(NumberAt(a, i).AsFloat().value_or(0));
+    if (magnitude == 0 || !std::isfinite(magnitude)) continue;
+    magnitudes.push_back(magnitude);
+    if (NumberAt(a, i).bits != NumberAt(b, i).bits)
+      largest_unequal = std::max(largest_unequal, magnitude);
+  }
+  if (magnitudes.empty()) return 0;
+  const auto median = magnitudes.begin() + std::ssize(magnitudes) / 2;
+  std::ranges::nth_element(magnitudes, median);
+  return std::max(largest_unequal, *median);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string_view b_file,
@@ -74,11 +91,7 @@ absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string
   if (count != CountNumbers(b)) {
     return absl::DataLossError(absl::StrCat(count, " numbers against ", CountNumbers(b)));
   }
-  double largest = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const double value = NumberAt(a, i).AsFloat().value_or(0);
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  }
+  const double scale = ScaleOf(a, b, count);
   constexpr size_t kMaxShown = 4;
   std::vector<std::string> shown;
   size_t differing = 0;
@@ -88,8 +101,8 @@ absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string
     if (left.kind == right.kind && left.bits == right.bits) continue;
     const std::optional<double> x = left.AsFloat(), y = right.AsFloat();
     if (x && y && (*x == *y || (std::isnan(*x) && std::isnan(*y)))) continue;
-    if (x && y && std::abs(*x - *y) <= tolerance * largest) {
-      worst = std::max(worst, std::abs(*x - *y) / largest);
+    if (x && y && std::abs(*x - *y) <= tolerance * scale) {
+      worst = std::max(worst, std::abs(*x - *y) / scale);
       continue;
     }
     if (++differing > kMaxShown) continue;
@@ -101,7 +114,7 @@ absl::StatusOr<std::string> CheckSameOutput(std::string_view a_file, std::string
                                             count, " numbers differ)"));
   }
   if (worst == 0) return absl::StrCat(count, " numbers, all equal");
-  return absl::StrFormat("%d numbers, within %.1e of the largest", count, worst);
+  return absl::StrFormat("%d numbers, within %.1e of their scale", count, worst);
 }
 
 }  // namespace argot::tools
