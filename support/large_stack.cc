@@ -77,8 +77,14 @@ void RunOnLargeStack(absl::FunctionRef<void()> work) {
   current_call = &call;
   void* saved = nullptr;
   Extent extent{stack, kStackBytes};
-  Leave(&saved, extent);
-  swapcontext(&outer, &inner);
+  // Not swapcontext, of which AddressSanitizer warns in every process.
+  volatile bool has_begun = false;
+  getcontext(&outer);
+  if (!has_begun) {
+    has_begun = true;
+    Leave(&saved, extent);
+    setcontext(&inner);
+  }
   Arrive(saved, extent);
   current_call = nullptr;
   munmap(stack, kStackBytes);

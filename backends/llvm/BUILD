@@ -59,6 +59,8 @@ cc_library(
 cc_test(
     name = "llvm_test",
     srcs = ["llvm_test.cc"],
+    # LLVM has no frame pointers, and a suppressed leak is known by its stack.
+    env = {"ASAN_OPTIONS": "fast_unwind_on_malloc=0"},
     deps = [
         ":elementwise",
         ":unit",

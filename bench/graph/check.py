@@ -1,4 +1,4 @@
-"""Checks the benchmark's cases against float64 on other targets, at full size and with no timing."""
+"""Checks the benchmark's cases against float64 on other targets, at full size and untimed."""
 
 import argparse
 import sys

@@ -46,7 +46,7 @@ class Result(NamedTuple):
 
 def compile_twins(library: str, more_flags: str) -> str:
     flags = "-std=c++20 -O3 -march=native -mprefer-vector-width=512 -ffast-math -fveclib=libmvec"
-    source = [HERE / "twins.cc", "-o", f"{library}.o"]
+    source = [str(HERE / "twins.cc"), "-o", f"{library}.o"]
     subprocess.run(
         ["clang++", *f"{flags} {more_flags} -fopenmp -fPIC -c".split(), *source], check=True
     )

@@ -36,7 +36,13 @@ class Ranks(unittest.TestCase):
             *runner,
             Path(__file__).with_name("rank.py"),
         ]
-        variables = {"PATH": f"{tools}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
+        # A sanitizer is for the ranks alone.
+        command[1:1] = ["-x", f"LD_PRELOAD={os.getenv('LD_PRELOAD', '')}"]
+        variables = {
+            "PATH": f"{tools}:{os.environ['PATH']}",
+            "OMP_NUM_THREADS": "1",
+            "LD_PRELOAD": "",
+        }
         variables |= {"TMPDIR": self.scratch, "HOME": self.scratch}
         variables |= {"ARGOT_CACHE_DIR": self.scratch, "ARGOT_CACHE_SIZE": "100"}
         return subprocess.run(

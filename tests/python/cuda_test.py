@@ -94,9 +94,10 @@ class SimulatedTest(ArgotTest):
 
 class MockDriverTest(ArgotTest):
     def test_the_driver_gets_the_address_and_pytorchs_current_stream(self):
+        mock = os.path.abspath("backends/ptx/libmock_cuda.so")
         environment = os.environ | {
             "ARGOT_PLUGIN_PATH": os.path.abspath("backends/ptx"),
-            "LD_PRELOAD": os.path.abspath("backends/ptx/libmock_cuda.so"),
+            "LD_PRELOAD": f"{os.getenv('LD_PRELOAD', '')} {mock}",
         }
         subprocess.run([sys.executable, "-B", __file__, "--mock"], env=environment, check=True)
 

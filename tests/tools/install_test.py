@@ -69,7 +69,9 @@ class InstallTest(ToolTest):
         self.assertEqual(self.read("y.bin"), floats(7, 9))
 
     def test_runs_on_vulkan(self):
-        self.environment = {"VK_DRIVER_FILES": os.environ["VK_DRIVER_FILES"]}
+        self.environment = {
+            name: os.getenv(name, "") for name in ("VK_DRIVER_FILES", "LSAN_OPTIONS")
+        }
         self.tool(f"{RUN} spirv")
         self.assertEqual(self.read("y.bin"), floats(7, 9))
 

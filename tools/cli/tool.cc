@@ -76,7 +76,10 @@ Exit ExitWithoutTeardown(Exit exit) {
   _exit(static_cast<int>(exit));
 }
 
-BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
+BlameInputForCrash::BlameInputForCrash(const char* message) {
+  if (__has_feature(address_sanitizer)) CatchCrashes();
+  input_crash_message = message;
+}
 BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
 
 std::string VersionLine(std::string_view program) {

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 # The prebuilt LLVM is not instrumented, so its inline allocator must not poison memory.
-export ASAN_OPTIONS=allow_user_poisoning=0
+export ASAN_OPTIONS=allow_user_poisoning=0:${ASAN_OPTIONS-}
 LSAN_OPTIONS=suppressions=$(readlink -f "$TEST_SRCDIR/$TEST_WORKSPACE/tools/dev/leaks.supp")
 export LSAN_OPTIONS=$LSAN_OPTIONS:print_suppressions=0
 

@@ -224,7 +224,8 @@ class Inputs:
     def _product(self, of: Type, operand: Operand) -> tuple[str, list[Input]]:
         if of.kind != "scalar" or of.scalar is None or of.scalar.dtype.kind != "f":
             raise ArgumentError(
-                f"'{_as_given(operand)}' is for a parameter of type {of.name}; a dot product needs half, float or double"
+                f"'{_as_given(operand)}' is for a parameter of type {of.name}; a dot product"
+                " needs half, float or double"
             )
         query, key = self._factor(operand, "dst"), self._factor(operand, "src")
         assert query.dtype is not None

@@ -5,6 +5,7 @@ from typing import Any
 
 from argot._operands import Arguments
 from argot._results import allocator, bring_home, is_away
+from argot._scalars import Shape
 from argot.graph._dense import Dense
 from argot.graph._forward import Aggregation
 from argot.graph._reductions import SoftmaxMean
@@ -88,7 +89,7 @@ class Tiled:
             ],
         )
         self._pack, self.kernel = kernel_of(self._tiles.source, "argot_pack"), self._tiles.kernel
-        shapes = [(self._key_heads, graph.sources, width) for width in widths]
+        shapes: list[Shape] = [(self._key_heads, graph.sources, width) for width in widths]
         shapes.append((graph.destinations, *aggregation.features, *result.shape))
         self._allocators = [allocator(arguments, device, s, result.scalar.dtype) for s in shapes]
         self.explanation = (
