@@ -47,6 +47,18 @@ TEST(Schedule, KeepsTheLanesBusyForOneFeatureOfSeveralScalars) {
             Lanes::kFeatures);
 }
 
+TEST(Schedule, PacksTheEdgesOfRowsWhoseLengthsVary) {
+  std::vector<uint32_t> offsets = {0};
+  for (uint32_t row = 0; row < 1000; ++row) offsets.push_back(offsets.back() + row * 13 % 33);
+  Work work = {.offsets = offsets, .gathered = 1, .streamed = 1, .may_pack = true};
+  EXPECT_EQ(ChooseSchedule(work, "cpu").lanes, Lanes::kPacked);
+  work.may_pack = false;
+  EXPECT_EQ(ChooseSchedule(work, "cpu").lanes, Lanes::kEdges);
+  const std::vector<uint32_t> regular = Regular(1000, 16);
+  EXPECT_EQ(ChooseSchedule({.offsets = regular, .gathered = 1, .may_pack = true}, "cpu").lanes,
+            Lanes::kEdges);
+}
+
 TEST(Schedule, CutsAHubAndSaysSo) {
   std::vector<uint32_t> offsets = Regular(100'000, 2);
   EXPECT_THAT(For(offsets, 1).explanation, Not(HasSubstr("pieces")));

@@ -10,7 +10,7 @@
 namespace argot::graph {
 
 // What the lanes of a wave take one each of, as in graph/module/graph/aggregate.slang.
-enum class Lanes : uint8_t { kRows, kEdges, kFeatures };
+enum class Lanes : uint8_t { kRows, kEdges, kFeatures, kPacked };
 
 // An aggregation. The counts are of scalars, for one feature.
 struct Work {
@@ -22,6 +22,7 @@ struct Work {
   uint32_t shared = 0;
   uint32_t results = 1;
   bool sums_per_wave = false;  // Each wave ends by storing gradients of shared parameters.
+  bool may_pack = false;       // The rows are stored end to end, and little moves between lanes.
 };
 
 struct Schedule {

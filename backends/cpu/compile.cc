@@ -14,6 +14,7 @@
 #include "backends/cpu/codegen/mask_fences.h"
 #include "backends/cpu/codegen/regions.h"
 #include "backends/cpu/codegen/short_accesses.h"
+#include "backends/cpu/codegen/unpacked_loads.h"
 #include "backends/cpu/codegen/wave_builder.h"
 #include "backends/cpu/codegen/widen_masks.h"
 #include "backends/cpu/header.h"
@@ -157,6 +158,7 @@ void FitToProcessors(llvm::Module& module, std::span<const Architecture> version
   RemoveMaskFences(module);
   for (llvm::Function& function : module) {
     ZeroUnwrittenLanes(function);
+    LoadUnpackedParts(function);
     CutLongBlocks(function);
     const std::string_view label = function.getFnAttribute(kVersionAttribute).getValueAsString();
     const auto version = std::ranges::find(versions, label, &Architecture::label);

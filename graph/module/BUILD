@@ -11,6 +11,7 @@ cc_embed(
         "Gradients": "graph/gradients.slang",
         "Graph": "graph.slang",
         "Nearest": "graph/nearest.slang",
+        "Packed": "graph/packed.slang",
         "Phases": "graph/phases.slang",
         "Pieces": "graph/pieces.slang",
         "Reducers": "graph/reducers.slang",

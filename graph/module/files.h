@@ -18,6 +18,7 @@ inline auto ModuleFiles() {
        {"argot/graph/dense.slang", text::Dense()},
        {"argot/graph/gradients.slang", text::Gradients()},
        {"argot/graph/nearest.slang", text::Nearest()},
+       {"argot/graph/packed.slang", text::Packed()},
        {"argot/graph/phases.slang", text::Phases()},
        {"argot/graph/pieces.slang", text::Pieces()},
        {"argot/graph/reducers.slang", text::Reducers()},

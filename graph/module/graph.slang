@@ -8,6 +8,7 @@ __include "graph/dense.slang";
 __include "graph/cells.slang";
 __include "graph/reducers.slang";
 __include "graph/aggregate.slang";
+__include "graph/packed.slang";
 __include "graph/phases.slang";
 __include "graph/pieces.slang";
 __include "graph/gradients.slang";

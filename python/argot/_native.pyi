@@ -147,6 +147,7 @@ class Lanes(enum.Enum):
     Rows = 0
     Edges = 1
     Features = 2
+    Packed = 3
 
 class Schedule:
     lanes: Lanes
@@ -167,6 +168,7 @@ class Schedule:
         shared: int,
         results: int,
         sums_per_wave: bool,
+        may_pack: bool,
         target: str,
         lanes: Lanes | None,
     ) -> None: ...

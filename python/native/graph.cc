@@ -41,21 +41,23 @@ void DefineGraph(nb::module_& m) {
   nb::enum_<Lanes>(m, "Lanes")
       .value("Rows", Lanes::kRows)
       .value("Edges", Lanes::kEdges)
-      .value("Features", Lanes::kFeatures);
+      .value("Features", Lanes::kFeatures)
+      .value("Packed", Lanes::kPacked);
   nb::class_<Schedule>(m, "Schedule")
       .def(
           "__init__",
           [](Schedule* self, const Array<const uint32_t>& offsets, double hit_rate,
              uint32_t features, uint32_t gathered, uint32_t streamed, uint32_t shared,
-             uint32_t results, bool sums_per_wave, const std::string& target,
+             uint32_t results, bool sums_per_wave, bool may_pack, const std::string& target,
              std::optional<Lanes> lanes) {
-            new (self) Schedule(graph::ChooseSchedule({Span(offsets), hit_rate, features, gathered,
-                                                       streamed, shared, results, sums_per_wave},
-                                                      target, lanes));
+            new (self)
+                Schedule(graph::ChooseSchedule({Span(offsets), hit_rate, features, gathered,
+                                                streamed, shared, results, sums_per_wave, may_pack},
+                                               target, lanes));
           },
           nb::arg("offsets"), nb::arg("hit_rate"), nb::arg("features"), nb::arg("gathered"),
           nb::arg("streamed"), nb::arg("shared"), nb::arg("results"), nb::arg("sums_per_wave"),
-          nb::arg("target"), nb::arg("lanes").none())
+          nb::arg("may_pack"), nb::arg("target"), nb::arg("lanes").none())
       .def_ro("lanes", &Schedule::lanes)
       .def_ro("wave_size", &Schedule::wave_size)
       .def_ro("group_size", &Schedule::group_size)

@@ -127,6 +127,22 @@ TEST(Code, LoadsEachLaneWhereMicrocodeSlowsAGather) {
   EXPECT_THAT(code("sapphirerapids"), HasSubstr("vgather"));
 }
 
+TEST(Code, LoadsAGathersIndicesOneByOneUnlessTheyMayHaveChanged) {
+  const auto extracts = [](std::string_view between) {
+    const tests::KernelCase test = {.path = "k.slang",
+                                    .source = absl::StrCat(R"(
+      RWStructuredBuffer<uint> indices, x, y;
+      [numthreads(16, 1, 1)]
+      void main(uint i : SV_DispatchThreadID) { uint j = indices[i];)",
+                                                           between, "y[i] = x[j]; }"),
+                                    .options = {.unchecked = true}};
+    const std::string code =
+        tests::Compile(test, {"cpu", "icelake-server", "assembly"})->artifact.bytes;
+    return std::vector<std::string>(absl::StrSplit(code, "vpextrq")).size();
+  };
+  EXPECT_LT(extracts(""), extracts("indices[i] = 0;"));
+}
+
 TEST(Code, GathersOnlyWhatIsScattered) {
   for (const char* index : {kSameIndex, "%k = sub 100, %i", "%k = mul %i, 2", "%k = min %i, 90",
                             "%k: u64 = convert %i", "%k = group_id.x"}) {

@@ -8,7 +8,7 @@ import numpy as np
 import argot
 
 TARGET = os.environ.get("TARGET", "cpu")
-LANES = ("rows", "edges", "features")
+LANES = ("rows", "edges", "packed", "features")
 RANDOM = np.random.default_rng(11)
 
 

@@ -28,8 +28,9 @@ public interface ISink<State>
     void store(uint destination, uint feature, State state);
 }
 
-// What the lanes of a wave take one each of.
-public enum Lanes { Rows, Edges, Features }
+// What the lanes of a wave take one each of. With `Edges` those are of one row, and with `Packed` of
+// as many rows as fit, if the relation allows that.
+public enum Lanes { Rows, Edges, Features, Packed }
 
 // A wave's part of the work: the rows from `first` up to `end`, with all of their features.
 public struct Share
@@ -55,6 +56,7 @@ public M.Reducer.Result reduce<G : IRelation, M : IMessage>(G relation, M messag
 public void aggregate<let lanes : Lanes, G : IRelation, M : IMessage, S : ISink<M.Reducer.State>>(
     G relation, M message, S sink, Share share)
 {
+    if (lanes == Lanes.Packed && G.isPacked()) return aggregatePacked(relation, message, sink, share);
     uint lane = WaveGetLaneIndex(), width = WaveGetLaneCount();
     for (uint base = share.first; base < share.end; base += lanes == Lanes.Rows ? width : 1)
     {
@@ -78,7 +80,7 @@ void aggregateRow<let lanes : Lanes, G : IRelation, M : IMessage, S : ISink<M.Re
         {
             sink.store(slot, base, fold<false>(relation, message, row, base));
         }
-        else if (lanes == Lanes.Edges)
+        else if (lanes != Lanes.Features)
         {
             let state = M.Reducer.acrossWave(fold<true>(relation, message, row, base));
             if (lane == 0) sink.store(slot, base, state);

@@ -22,6 +22,7 @@ public struct ShortRows<G : IRelation> : IRelation
     public uint2 span(Row row, uint number) { return all.span(row, number); }
     public bool edgeAt(Row row, uint position, out Edge edge) { return all.edgeAt(row, position, edge); }
     public override bool skips(Row row) { return span(row, 0).y - span(row, 0).x > longest; }
+    public override static bool isPacked() { return G.isPacked(); }
 }
 
 // Each of its rows is a row of `whole`, and a span of that row's positions.

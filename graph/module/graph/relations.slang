@@ -24,6 +24,8 @@ public interface IRelation
     bool edgeAt(Row row, uint position, out Edge edge);
     // `aggregate` stores nothing for such a row.
     bool skips(Row row) { return false; }
+    // Whether each row has one span, which starts where that of the row before it ends.
+    static bool isPacked() { return false; }
 }
 
 // The sources of destination i are sources[offsets[i]] up to sources[offsets[i + 1]].
@@ -40,6 +42,7 @@ public struct Csr : IRelation
         edge = { sources[position], row, position };
         return true;
     }
+    public override static bool isPacked() { return true; }
 }
 
 namespace detail
@@ -59,6 +62,7 @@ public struct Regular<let degree : uint> : IRelation
         edge = { sources[position], row, position };
         return true;
     }
+    public override static bool isPacked() { return true; }
 }
 
 // Edges that were sorted into rows, while their arrays kept the order that they had.
@@ -76,6 +80,7 @@ public struct SortedEdges : IRelation
         edge = { rows.sources[position], row, indices[position] };
         return true;
     }
+    public override static bool isPacked() { return true; }
 }
 
 // Rows that are stored in an order of their own, in which neighbours share many of their sources.
@@ -94,6 +99,7 @@ public struct Reordered<G : IRelation> : IRelation
         edge.destination = row._1;
         return isEdge;
     }
+    public override static bool isPacked() { return G.isPacked(); }
 }
 
 }

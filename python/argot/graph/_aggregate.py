@@ -155,7 +155,7 @@ def aggregate(
     params: What all edges share, likewise.
     reduce: "sum", "mean", "min", "max", "product", softmax(score) or a Reducer; or a list of them.
     node: A function of each destination's results, and then of what is in `dst` and `params`.
-    lanes: Overrides the schedule, with "rows", "edges" or "features".
+    lanes: Overrides the schedule, with "rows", "edges", "packed" or "features".
     memory: For a graph from `load`, the bytes that it may hold as it streams pages of rows.
     out: With `memory`, where the results go, such as a mapped file.
     """

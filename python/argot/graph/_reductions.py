@@ -185,7 +185,9 @@ class SoftmaxMean(Reduction):
         parts = self._of_score(text, self._score), value
         scored = text.define(text.per_edge, f"{G}.Scored{generics}", parts)
         in_phases = None if self._scores_each_feature else parts
-        return Value(f"{G}.Softmax{generics}", scored, 2 + self._count, in_phases)
+        return Value(
+            f"{G}.Softmax{generics}", scored, 2 + self._count, in_phases, combines_cheaply=False
+        )
 
     def _of_score(self, text: Text, value: str) -> str:
         if self._scores_each_feature:
@@ -270,7 +272,9 @@ class _Custom(Reduction):
             f"    static Result finalize(State {a}) {{ return {name}_finalize({a}); }}",
             "}",
         ]
-        return Value(name, self._message.call(), sum(map(count_of, self._leaves(""))))
+        return Value(
+            name, self._message.call(), sum(map(count_of, self._leaves(""))), combines_cheaply=False
+        )
 
     def kept(self, state: str) -> list[Kept]:
         return [

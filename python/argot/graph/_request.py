@@ -4,7 +4,7 @@ import dataclasses
 import math
 import numbers
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from argot._errors import ArgumentError
 from argot._function import Function
@@ -69,7 +69,7 @@ def dot(*, dst: str, src: str) -> Dot:
 
 
 Reduce: TypeAlias = Literal["sum", "mean", "min", "max", "product"] | Reducer | Softmax
-LanesName: TypeAlias = Literal["rows", "edges", "features"]
+LanesName: TypeAlias = Literal["rows", "edges", "packed", "features"]
 
 
 class Request(NamedTuple):
@@ -108,8 +108,10 @@ class Request(NamedTuple):
         return list(zip(messages, reduces, strict=True))
 
     def forced_lanes(self) -> Lanes | None:
-        if self.lanes not in (None, "rows", "edges", "features"):
-            raise ArgumentError(f"'lanes' needs rows, edges or features, and got {self.lanes!r}")
+        if self.lanes not in (None, *get_args(LanesName)):
+            raise ArgumentError(
+                f"'lanes' needs rows, edges, packed or features, and got {self.lanes!r}"
+            )
         return None if self.lanes is None else Lanes[self.lanes.title()]
 
     def source(self) -> Source:

@@ -89,6 +89,7 @@ class Value(NamedTuple):
     state_scalars: int
     # Of a softmax whose features share a score: that, from `define_common`, and the flat value.
     scored: tuple[str, str] | None = None
+    combines_cheaply: bool = True
 
 
 class Text:

@@ -19,6 +19,7 @@ from argot.graph._structure import Relation, resident
 from argot.graph._text import Text
 
 _WIDEST_SCALAR = 8
+_MOST_PACKED_OWN = 16  # Scalars of its destination, which each edge fetches from another lane.
 
 
 class Launch(NamedTuple):
@@ -74,6 +75,9 @@ class Traversal:
             shared=text.scalars("shared"),
             results=state_scalars,
             sums_per_wave=any(output.is_per_wave for output in text.outputs),
+            may_pack=relation.hit_rate == 1
+            and text.scalars("own") <= _MOST_PACKED_OWN
+            and all(value.combines_cheaply for value in text.values),
             target=device.place.target,
             lanes=lanes,
         )
