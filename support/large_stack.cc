@@ -15,10 +15,12 @@
 namespace argot {
 namespace {
 
-constexpr size_t kStackBytes = size_t{256} << 20;
+// An instrumented function has a larger frame.
+constexpr size_t kMegabyte = size_t{__has_feature(address_sanitizer) ? 2 : 1} << 20;
+constexpr size_t kStackBytes = 256 * kMegabyte;
 constexpr size_t kGuardBytes = size_t{1} << 20;
 // The rest is for the code that later walks what was built, and doesn't ask.
-constexpr size_t kUsableBytes = size_t{96} << 20;
+constexpr size_t kUsableBytes = 96 * kMegabyte;
 
 // Where the stack that is in use lies, which AddressSanitizer must be told.
 struct Extent {

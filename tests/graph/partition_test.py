@@ -25,8 +25,8 @@ class Ranks(unittest.TestCase):
 
     def mpirun(self, ranks, *words, runner=()):
         tools = Path(sys.executable).resolve().parent
-        # The ranks talk through shared memory.
-        local = "--mca pml ob1 --mca btl self,sm --bind-to none"
+        # The ranks talk through shared memory, and leave alone the calls that a sanitizer hooks.
+        local = "--mca pml ob1 --mca btl self,sm --mca memory ^patcher --bind-to none"
         command = [tools / "mpirun", "--allow-run-as-root", "--oversubscribe", *local.split()]
         command += [
             "-n",

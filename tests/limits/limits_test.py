@@ -4,6 +4,7 @@ It prints the processor time and the memory of each compile, but holds neither t
 """
 
 import os
+import re
 import resource
 import subprocess
 import unittest
@@ -246,7 +247,8 @@ class LimitsTest(ToolTest):
             text=True,
             preexec_fn=use_a_small_stack,
         ) as process:
-            messages = process.stderr.read()
+            # AddressSanitizer warns of an exception that is thrown so deep in a stack.
+            messages = re.sub(r"(?s)\A==\d+==WARNING.*?issues/189\n", "", process.stderr.read())
             _, status, usage = os.wait4(process.pid, 0)
         seconds = usage.ru_utime + usage.ru_stime
         print(

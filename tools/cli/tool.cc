@@ -52,8 +52,7 @@ void CatchCrashes() {
 }  // namespace
 
 int RunTool(std::string_view program, absl::FunctionRef<Exit()> body) {
-  // The sanitizer's own handlers say more.
-  if (!__has_feature(address_sanitizer)) CatchCrashes();
+  CatchCrashes();
   Exit exit = Exit::kSuccess;
   try {
     exit = body();
@@ -76,10 +75,7 @@ Exit ExitWithoutTeardown(Exit exit) {
   _exit(static_cast<int>(exit));
 }
 
-BlameInputForCrash::BlameInputForCrash(const char* message) {
-  if (__has_feature(address_sanitizer)) CatchCrashes();
-  input_crash_message = message;
-}
+BlameInputForCrash::BlameInputForCrash(const char* message) { input_crash_message = message; }
 BlameInputForCrash::~BlameInputForCrash() { input_crash_message = nullptr; }
 
 std::string VersionLine(std::string_view program) {
