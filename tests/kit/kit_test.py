@@ -61,6 +61,8 @@ DEVICE_FAULTS = {
 class KitTest(ToolTest):
     def check(self, base, fault, flags, code):
         self.environment = os.environ | {"BASE": str(base), "FAULT": fault}
+        if fault == "exits":  # It leaves its callers no chance to free anything.
+            self.environment["LSAN_OPTIONS"] = "detect_leaks=0"
         return self.tool(f"argot-check-backend {BROKEN} {flags}", code).stdout
 
     def test_each_fault_fails_its_check(self):
