@@ -16,7 +16,7 @@ namespace argot {
 namespace {
 
 // An instrumented function has a larger frame.
-constexpr size_t kMegabyte = size_t{__has_feature(address_sanitizer) ? 2 : 1} << 20;
+constexpr size_t kMegabyte = size_t{__has_feature(address_sanitizer) ? 5 : 1} << 20;
 constexpr size_t kStackBytes = 256 * kMegabyte;
 constexpr size_t kGuardBytes = size_t{1} << 20;
 // The rest is for the code that later walks what was built, and doesn't ask.
