@@ -29,7 +29,7 @@ _SHARES = 6
 _INDEX_BYTES = 4
 # Sorting out which sources a page has, where they are scattered.
 _SORTING_BYTES = 32
-_THREADS = 6  # They mostly wait for the disk, which is faster with several requests.
+_THREADS = 4  # They mostly wait for the disk, which is faster with several requests.
 _BAR_WIDTH = 30
 
 
@@ -70,9 +70,6 @@ class _Page(NamedTuple):
     rows: slice
     graph: Graph
     named: Named
-
-    def arrays(self) -> list[NumPyArray]:
-        return [array for group in ("src", "dst", "edge") for array in self.named[group].values()]
 
 
 class _Reader:
@@ -213,21 +210,16 @@ def stream(saved: Saved, run: Run, named: Named, memory: int, out: Any) -> Any:
     outputs = _outputs(out, empty, saved.destinations, named)
     reader = _Reader(saved, named, memory, _row_bytes(outputs))
     with ThreadPoolExecutor(_THREADS) as threads, _progress(saved.destinations) as show:
-
-        def read(first: int) -> tuple[_Page, Iterator[None]]:
-            """The page, and its arrays' arrival, which is not waited for."""
-            page = reader.page(first)
-            return page, threads.map(read_ahead, page.arrays())
-
-        reading = threads.submit(read, 0) if saved.destinations else None
+        reading = threads.submit(reader.page, 0) if saved.destinations else None
         writing = threads.submit(show, 0) if saved.destinations else None
         while reading and writing:
-            page, arrival = reading.result()
+            page = reading.result()
             is_last = page.rows.stop == saved.destinations
-            reading = None if is_last else threads.submit(read, page.rows.stop)
-            list(arrival)
+            reading = None if is_last else threads.submit(reader.page, page.rows.stop)
+            arrays = [a for group in ("src", "dst", "edge") for a in page.named[group].values()]
+            list(threads.map(read_ahead, arrays))
             results = run(page.graph, page.named)
-            for array in page.arrays():
+            for array in arrays:
                 release(array)
             writing.result()
             writing = threads.submit(_write, page.rows, results, outputs)
